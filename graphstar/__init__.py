@@ -1,0 +1,1 @@
+"""Star clustering on Neo4j."""

@@ -1,0 +1,36 @@
+"""The errors graphstar raises on purpose. Each message names the cause and the remedy."""
+
+
+class GraphstarError(Exception):
+    """Something that the user can put right."""
+
+
+class InputError(GraphstarError, ValueError):
+    """A file, record or option cannot be used. Nothing was changed."""
+
+
+class NotFoundError(GraphstarError, LookupError):
+    """No such collection, document, topic or profile."""
+
+
+class ServerError(GraphstarError):
+    """Neo4j cannot be fetched, started or reached, or it refused the request."""
+
+
+class UnreachableError(ServerError):
+    """The connection failed or was lost; the same request may succeed later."""
+
+
+class EdgeBudgetError(InputError):
+    """A threshold would give more edges than the budget allows."""
+
+    def __init__(self, threshold: float, estimate: int, budget: int, fitting: float | None) -> None:
+        super().__init__(threshold, estimate, budget, fitting)
+        self.threshold, self.estimate, self.budget, self.fitting = self.args
+
+    def __str__(self) -> str:
+        remedy = f"A threshold of {self.fitting:g} fits; or raise" if self.fitting else "Raise"
+        return (
+            f"Threshold {self.threshold:g} gives about {self.estimate:,} edges, past the budget "
+            f"of {self.budget:,}. {remedy} --max-edges."
+        )

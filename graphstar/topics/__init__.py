@@ -1,0 +1,1 @@
+"""Broad groups above the stars: finding, naming and following them."""
