@@ -1,0 +1,58 @@
+"""How well a partition agrees with known classes. Both are given as one label per document."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from graphstar.errors import InputError
+
+
+class BCubed(NamedTuple):
+    """Precision and recall averaged over documents, and the harmonic mean of the two."""
+
+    precision: float
+    recall: float
+    f1: float
+
+
+def bcubed(truth: ArrayLike, found: ArrayLike) -> BCubed:
+    """Bagga and Baldwin's BCubed, from the occupied cells of the contingency table, not pairs.
+
+    A document's precision is the share of its group that is of its class, and its recall the
+    share of its class that is in its group; it counts itself in both.
+
+    >>> bcubed(["a", "a", "b", "b"], [0, 0, 0, 0])
+    BCubed(precision=0.5, recall=1.0, f1=0.6666666666666666)
+    """
+    classes, groups = _numbered(truth, found)
+    _, cell, shared = np.unique(
+        classes * len(groups) + groups, return_inverse=True, return_counts=True
+    )
+    precision = float(np.mean(shared[cell] / np.bincount(groups)[groups]))
+    recall = float(np.mean(shared[cell] / np.bincount(classes)[classes]))
+    return BCubed(precision, recall, 2 * precision * recall / (precision + recall))
+
+
+def nmi(truth: ArrayLike, found: ArrayLike) -> float:
+    """Mutual information over the mean of the two entropies: 0 if independent, 1 if equal."""
+    from sklearn.metrics import normalized_mutual_info_score
+
+    return float(normalized_mutual_info_score(*_numbered(truth, found)))
+
+
+def ari(truth: ArrayLike, found: ArrayLike) -> float:
+    """The adjusted Rand index: about 0 by chance, 1 if equal."""
+    from sklearn.metrics import adjusted_rand_score
+
+    return float(adjusted_rand_score(*_numbered(truth, found)))
+
+
+def _numbered(truth: ArrayLike, found: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    classes, groups = (np.unique(labels, return_inverse=True)[1] for labels in (truth, found))
+    if len(classes) != len(groups) or not len(classes):
+        raise InputError(
+            f"Cannot compare {len(classes):,} known labels with {len(groups):,} found ones. "
+            "Give one of each for every document, and at least one document."
+        )
+    return classes, groups
