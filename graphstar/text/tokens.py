@@ -1,0 +1,151 @@
+"""From text to words as they are written, and from words to terms and their keys.
+
+Stored term counts depend on every rule here and on ``stopwords.txt``: a change in what they give
+needs a new ``TOKENIZER_VERSION``.
+"""
+
+import unicodedata
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+from Stemmer import Stemmer, algorithms
+from xxhash import xxh3_64_intdigest
+
+from graphstar.errors import InputError
+
+TOKENIZER_VERSION = 1
+KEY_SPACE = 2**62
+
+# A word holds no other ASCII punctuation than these: anywhere, and between two of its characters.
+# The bulk counter relies on that to cut text before the rules below see it.
+WORD_SIGNS = "+#"
+WORD_JOINERS = "'.,&"
+
+# Scripts written without spaces, and Korean, whose particles cling to the word before them.
+_RUN = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Line_Break=SA}]&&[\p{L}\p{M}\p{Nl}]]"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--{_RUN}]"
+_INNER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_RUN}]"
+_WORD = regex.compile(
+    rf"""(?: (?i: [cdjlmnst] | (?:jus|lors|puis)?qu | (?:a|da|de|ne|su)ll | un ) ' (?=\p{{L}}{{2}})
+           | (?i: [cdjlmnst] | (?:jus|lors|puis)?qu ) ' (?=[aàyAÀY]) )?  # an elided word
+    (   {_RUN}+
+      | [A-Za-z] (?: \.[A-Za-z] )+ (?!{_INNER})                           # U.S
+      | [A-Z]{{1,2}} & [A-Z] (?!{_INNER})                                 # AT&T
+      | [A-Za-z] (?: \+\+ | \# ) (?!{_INNER})                             # C++
+      | {_LETTER} {_INNER}* (?: (?: ' | (?<=\d) [.,] (?=\d) ) {_LETTER} {_INNER}* )*
+    )""",
+    regex.VERBOSE | regex.VERSION1,
+)
+_STARTS_RUN = regex.compile(_RUN, regex.VERSION1).match
+_SCRIPTS = regex.compile(r"(\p{Han}+)|([\p{Katakana}ー]+)|([^\p{Han}\p{Katakana}]+)").findall
+_CHARACTERS = regex.compile(r"[เ-ไເ-ໄ]?\P{M}\p{M}*").findall
+_CLITIC = regex.compile(r"'(?i:s|d|m|ll|re|ve)$")
+# Apostrophes become one; soft hyphens, joiners and direction marks do not show; ™ would become TM.
+_RESPELLED = regex.compile(r"[’ʼ´™\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f]")
+_RESPELLINGS = {"’": "'", "ʼ": "'", "´": "'", "™": " "}
+_ACRONYMS = frozenset({"US", "WHO"})
+
+
+class Language(NamedTuple):
+    """A language's English name, its ISO 639-1 codes and its case-folded function words."""
+
+    name: str
+    codes: list[str]
+    stop_words: frozenset[str]
+
+
+@cache
+def languages() -> list[Language]:
+    """The languages of ``stopwords.txt``, where each is a line of names above lines of words."""
+    found = []
+    for entry in files(__package__).joinpath("stopwords.txt").read_text("utf-8").split("\n\n"):
+        heading, _, listed = entry.partition("\n")
+        name, *codes = heading.split()
+        found.append(Language(name, codes, frozenset(listed.casefold().split())))
+    return found
+
+
+def term_key(stem: str) -> int:
+    """A term's column in every matrix of counts: 62 bits of its XXH3 hash."""
+    return xxh3_64_intdigest(stem.encode("utf-8", "surrogatepass")) >> 2
+
+
+def words(text: str) -> list[str]:
+    """The words of a text in NFKC, with their case. A run of an unsegmented script is one word.
+
+    >>> words("L’été: AT&T's 4.5% rise")
+    ['été', 'AT&T', 's', '4.5', 'rise']
+    """
+    if text.isascii():
+        if text.isalnum():
+            return [text]
+    else:
+        text = _RESPELLED.sub(lambda sign: _RESPELLINGS.get(sign[0], ""), text)
+        text = unicodedata.normalize("NFKC", text)
+    return [_CLITIC.sub("", word) if "'" in word else word for word in _WORD.findall(text)]
+
+
+def is_run(word: str) -> bool:
+    """Whether a word is a run of a script that is indexed by its characters."""
+    return not word.isascii() and _STARTS_RUN(word) is not None
+
+
+class Analyzer:
+    """Turns text into terms, with one language's stop words and Snowball stemmer.
+
+    Any script works under any language. ``"none"`` keeps every word, unstemmed.
+    """
+
+    def __init__(self, language: str = "english") -> None:
+        for known in languages():
+            if language.lower() in (known.name, *known.codes):
+                break
+        else:
+            choices = ", ".join(sorted(known.name for known in languages()))
+            raise InputError(f"Unknown language {language!r}. Choose one of: {choices}.")
+        self.language = known.name
+        self.stop_words = known.stop_words
+        self._stem = Stemmer(known.name, 0).stemWord if known.name in algorithms() else str
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return Analyzer, (self.language,)
+
+    def terms(self, text: str) -> list[str]:
+        """The terms of a text, in order.
+
+        >>> Analyzer().terms("The runners were running in 東京")
+        ['runner', 'run', '東', '京', '東京']
+        """
+        return [term for word in words(text) for term in self.word_terms(word)]
+
+    def word_terms(self, word: str) -> list[str]:
+        """A word's stem, or a run's pieces; nothing for a stop word or a lone letter or digit."""
+        if word.isascii() and self.language != "turkish":
+            folded = word.lower()
+        elif is_run(word):
+            return [piece for piece in _pieces(word) if piece not in self.stop_words]
+        else:
+            dotless = word.replace("I", "ı") if self.language == "turkish" else word
+            folded = dotless.replace("İ", "i").casefold()
+        if len(folded) < 2 or (folded in self.stop_words and word not in _ACRONYMS):
+            return []
+        if "." in folded and folded[1] == "." and folded[0].isalpha():
+            folded = folded.replace(".", "")
+            return [] if word.islower() and folded in self.stop_words else [folded]
+        return [self._stem(folded) or folded]
+
+
+def _pieces(run: str) -> list[str]:
+    """Han gives its characters and their pairs, katakana its whole words, other scripts pairs."""
+    pieces: list[str] = []
+    for han, katakana, other in _SCRIPTS(run):
+        characters = han or _CHARACTERS(other)
+        if han or (len(characters) == 1 and other == run):
+            pieces += characters
+        elif katakana:
+            pieces.append(katakana.rstrip("ー") or katakana)
+        pieces += map("".join, pairwise(characters))
+    return pieces
