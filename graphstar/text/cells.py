@@ -1,0 +1,71 @@
+"""Values as CSV cells that no spreadsheet runs as a formula, and the way back."""
+
+import re
+from datetime import date
+from typing import Any
+
+import orjson
+
+from graphstar.text.values import plain
+
+_FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]|'*[\t\r\n]")
+# A spreadsheet may split at another separator than ours, so all the usual ones are quoted.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|^$')
+_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?", re.ASCII)
+_ALWAYS_TEXT = frozenset({"id", "title", "text", "star"})
+
+
+def to_json(value: Any) -> bytes:
+    """Compact JSON, with NumPy arrays as lists and times in ISO 8601."""
+    return orjson.dumps(value, default=plain, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def to_text(value: Any) -> str:
+    """Text as it is, a time in ISO 8601, and anything else as JSON."""
+    if isinstance(value, date):
+        return value.isoformat()
+    return value if isinstance(value, str) else to_json(value).decode()
+
+
+def write_cell(column: str, value: Any) -> str:
+    """A cell, quoted where needed.
+
+    Text that would start a formula, or pass for a JSON list or object, gains an apostrophe.
+    Text that would pass for a number is quoted.
+    """
+    if value is None:
+        return ""
+    text, disguised = to_text(value), False
+    if isinstance(value, str):
+        disguised = column not in _ALWAYS_TEXT and bool(_JSON_SCALAR.fullmatch(text))
+        text = f"'{text}" if _needs_guard(text) else text
+    if disguised or _NEEDS_QUOTES.search(text):
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
+def restore_cell(column: str, text: str, *, quoted: bool) -> Any:
+    """The value that ``write_cell`` was given; times come back as text."""
+    if column not in _ALWAYS_TEXT:
+        bare = not quoted and _JSON_SCALAR.fullmatch(text)
+        if (bare or text.startswith(("[", "{"))) and (value := _from_json(text)) is not None:
+            return value
+    return unguard(text) if text or quoted else None
+
+
+def unguard(text: str) -> str:
+    """A cell's text without the apostrophe that ``write_cell`` added."""
+    return text[1:] if text.startswith("'") and _needs_guard(text[1:]) else text
+
+
+def _needs_guard(text: str) -> bool:
+    bare = text.lstrip("'")
+    nested = bare.startswith(("[", "{")) and _from_json(bare) is not None
+    return nested or bool(_FORMULA.match(text))
+
+
+def _from_json(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return None

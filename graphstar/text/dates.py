@@ -1,0 +1,148 @@
+"""Dates as people and programs write them, brought to UTC."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+from graphstar.errors import InputError
+from graphstar.text.values import brief, native
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_BLANKS = frozenset({"", "-", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n"})
+_ZONE_HOURS = {
+    **{"UTC": 0, "UT": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
+}
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([/. -]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+# dateutil reads "GMT+2" as POSIX does, two hours behind, so only the offset is left to it.
+_ZONE_NOISE = re.compile(r"(GMT|UTC)(?=[+-]\d)|\([^()]*\)$|\[[^][]*\]$")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+
+
+def readings(value: Any, pattern: str | None = None) -> tuple[datetime | None, datetime | None]:
+    """A date read day first and read month first, in UTC; one with no zone is taken as UTC.
+
+    The two are equal where order plays no part. An impossible reading is None, as both are for
+    a blank. ``pattern`` is tried first, then ISO 8601. Raises ``ValueError`` for what is no date.
+    """
+    try:
+        if type(value) is not str:
+            value = native(value)
+            if isinstance(value, date):
+                value, pattern = value.isoformat(), None
+            value = str(value).removesuffix(".0")
+        text = value.strip()
+        if text.lower() in _BLANKS:
+            return None, None
+        if moment := _by_pattern(text, pattern) if pattern else _by_standard(text):
+            moment = _in_utc(moment)
+            return moment, moment
+        return _by_wording(text)
+    except (ValueError, OverflowError, re.error):
+        remedy = f"It does not fit {pattern!r}; mend it or" if pattern else "Mend it, or give"
+        raise ValueError(
+            f"{brief(value)} cannot be read as a date. {remedy} --date-format"
+        ) from None
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if moment.tzinfo is None:
+        return datetime.combine(moment, moment.time(), UTC)
+    return moment.astimezone(UTC)
+
+
+def _by_pattern(text: str, pattern: str) -> datetime:
+    try:
+        return datetime.strptime(text, pattern)
+    except ValueError:
+        return datetime.fromisoformat(text)
+
+
+def _by_standard(text: str) -> datetime | None:
+    if not _NUMBER.fullmatch(text):
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            return None
+    number = float(text)
+    if text.isdigit() and len(text) in (4, 8, 14):
+        return datetime.strptime(text, {4: "%Y", 8: "%Y%m%d", 14: "%Y%m%d%H%M%S"}[len(text)])
+    if 10_000 <= number < 100_000:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+    for per_second in (1, 1e3, 1e6, 1e9):
+        if 1e8 <= number / per_second < 1e11:
+            return _EPOCH + timedelta(seconds=number / per_second)
+    raise ValueError(text)
+
+
+@lru_cache(maxsize=4096)
+def _by_wording(text: str) -> tuple[datetime | None, datetime | None]:
+    if len(text) > 100:
+        raise ValueError(text)
+    text = re.sub("[年月]", "-", _ZONE_NOISE.sub("", text)).replace("日", " ")
+    numbers = _YEAR_LAST.search(text)
+    if not numbers:
+        moment = _parse(text)
+        return moment, moment
+    first, _, second, year = numbers.groups()
+    if len(year) == 2:
+        year = str(datetime.strptime(year, "%y").year)
+    day_first, month_first = (
+        _parse(text.replace(numbers[0], f"{year}-{month:0>2}-{day:0>2}"))
+        if int(month) <= 12
+        else None
+        for day, month in ((first, second), (second, first))
+    )
+    if not (day_first or month_first):
+        raise ValueError(text)
+    return day_first, month_first
+
+
+def _parse(text: str) -> datetime:
+    from dateutil.parser import parse
+
+    # A text with no year would otherwise borrow today's.
+    moment = parse(text, default=datetime.min, tzinfos=_zone_offset)
+    if moment.year < 1000:
+        raise ValueError(text)
+    return _in_utc(moment)
+
+
+def _zone_offset(name: str | None, offset: int | None) -> int:
+    if offset is not None or name is None:
+        return offset or 0
+    if name not in _ZONE_HOURS:
+        raise ValueError(name)
+    return _ZONE_HOURS[name] * 3600
+
+
+def parse_duration(text: str | timedelta) -> timedelta:
+    """A positive span such as ``90s``, ``30m``, ``12h``, ``7d`` or ``2w``."""
+    span = text if isinstance(text, timedelta) else _span(text)
+    if span is None or span <= timedelta(0):
+        raise InputError(f"{brief(text)} is not a duration. Write it like 30m, 12h, 7d or 2w.")
+    return span
+
+
+def _span(text: str) -> timedelta | None:
+    match = re.fullmatch(r"(\d{1,8}(?:\.\d+)?) ?([smhdw])", text.strip())
+    return timedelta(**{_UNITS[match[2]]: float(match[1])}) if match else None
+
+
+def parse_moment(value: str | date | timedelta) -> datetime:
+    """A moment in UTC, from a date that can be read only one way or a span ago such as ``7d``."""
+    with suppress(ValueError, OverflowError):
+        span = _span(value) if isinstance(value, str) else value
+        if isinstance(span, timedelta):
+            return datetime.now(UTC) - span
+        moments = {moment for moment in readings(value) if moment}
+        if len(moments) == 1:
+            return moments.pop()
+    raise InputError(
+        f"{brief(value)} is not a clear date. Write it like 2026-03-04, 2026-03-04T12:00Z or 7d."
+    )

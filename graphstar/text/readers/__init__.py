@@ -1,0 +1,1 @@
+"""One module for each family of input formats. Each yields numbered, unchecked records."""

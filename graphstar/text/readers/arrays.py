@@ -1,0 +1,90 @@
+"""Typed columns: Parquet, pandas and Polars frames, and NumPy arrays."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterable
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from graphstar.errors import InputError
+from graphstar.text.columns import listing
+from graphstar.text.layout import Layout
+from graphstar.text.readers.source import Numbered, Records, check_expansion
+
+if TYPE_CHECKING:
+    import numpy as np
+
+# Marks in a Parquet column's metadata. Under either, null means that the row has no such field.
+MARK, SPARSE, JSON = b"graphstar", b"sparse", b"json"
+
+
+def read_parquet(data: bytes, name: str, layout: Layout) -> Records:
+    """The rows of a Parquet file."""
+    return Records(name, "row", _parquet_rows(data, name))
+
+
+def _parquet_rows(data: bytes, name: str) -> Numbered:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        file = ParquetFile(pa.BufferReader(data))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_expansion(name, len(data), sum(group.total_byte_size for group in groups))
+        marks = {f.name: f.metadata[MARK] for f in file.schema_arrow if MARK in (f.metadata or ())}
+        rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
+        for number, row in enumerate(rows, 1):
+            row.pop("__index_level_0__", None)
+            for column, mark in marks.items():
+                if row[column] is None:
+                    del row[column]
+                elif mark == JSON:
+                    row[column] = orjson.loads(row[column])
+            yield number, row
+    except (pa.ArrowException, OSError, OverflowError, UnicodeError) as error:
+        raise InputError(f"{name} cannot be read as Parquet: {error}") from None
+
+
+def read_npy(data: bytes, name: str, layout: Layout) -> Records:
+    """A document for each row of a ``.npy`` file."""
+    return Records(name, "row", enumerate(vector_records(matrix(io.BytesIO(data), name)), 1))
+
+
+def matrix(source: Any, name: str) -> np.ndarray:
+    """A 2-D array of numbers, from an array or a ``.npy`` file. Pickles are never loaded."""
+    import numpy as np
+
+    try:
+        stored = isinstance(source, str | PathLike | io.BytesIO)
+        array = np.asarray(np.load(source, allow_pickle=False) if stored else source)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+    except (ValueError, EOFError, MemoryError):
+        array = np.empty(0)
+    if array.ndim != 2 or array.dtype.kind not in "fiub":
+        raise InputError(f"{name} is not a dense 2-D array of numbers with a row for each vector.")
+    return array
+
+
+def vector_records(array: np.ndarray) -> Iterable[dict[str, Any]]:
+    """Records for bare vectors. The field ``row`` leads from a result back to the array."""
+    return ({"vector": vector, "row": row} for row, vector in enumerate(array))
+
+
+def frame_records(frame: Any) -> Iterable[dict[Any, Any]]:
+    """The rows of a Polars or pandas frame; a named pandas index counts as a column."""
+    if hasattr(frame, "iter_rows"):
+        return frame.iter_rows(named=True)
+    if not hasattr(frame, "itertuples"):
+        raise InputError(
+            f"Cannot read a {type(frame).__name__}. Give a pandas or Polars DataFrame."
+        )
+    if levels := [name for name in frame.index.names if name and name not in frame.columns]:
+        frame = frame.reset_index(levels)
+    names = list(frame.columns)
+    if len(set(names)) < len(names):
+        raise InputError(f"The frame repeats a column name ({listing(names)}). Rename one.")
+    return (dict(zip(names, row, strict=True)) for row in frame.itertuples(False, None))

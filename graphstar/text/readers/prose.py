@@ -1,0 +1,104 @@
+"""Running text: a document on each line, a document in each file, and TREC SGML."""
+
+import os
+import re
+from pathlib import Path
+
+from graphstar.errors import InputError
+from graphstar.progress import counted, log
+from graphstar.text.layout import Layout
+from graphstar.text.readers.source import Numbered, Records, as_utf8, read_bytes
+from graphstar.text.values import as_text, brief
+
+_TEXT_FILE = re.compile(r".*\.(txt|text|md|markdown|mdx|rst)(\.gz)?", re.I | re.S)
+_FRONT_MATTER = re.compile(r"---\n(\w+:.*?)\n---(?:\n|\Z)", re.S)
+_TITLE_KEY = re.compile(r"^title: *(.+)", re.M)
+_HEADING = re.compile(r"\s*# +(.+)\n*")
+_DOC = re.compile(r"<(/?)DOC(?:\s[^<>]*)?>", re.I)
+_TAG = re.compile(r"</?[A-Za-z!][^<>]*>")
+
+
+def read_lines(data: bytes, name: str, layout: Layout) -> Records:
+    """A document for each line that is not blank."""
+    lines = enumerate((line.decode().strip() for line in data.splitlines()), 1)
+    return Records(name, "line", ((number, {"text": line}) for number, line in lines if line))
+
+
+def read_page(data: bytes, name: str, layout: Layout) -> Records:
+    """A whole file as one document, with the id that it has when its folder is read."""
+    path = Path(name).resolve()
+    page_id = "" if name == "stdin" else f"{path.parent.name}/{path.name}"
+    return Records(name, "document", [(1, _page(data, name, page_id))])
+
+
+def read_folder(folder: Path, layout: Layout) -> Records:
+    """A document for each text file at any depth. Its id is its path from the folder's name on."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
+
+    files: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
+    pages = sorted(path for path in files if _TEXT_FILE.fullmatch(path.name) and path.is_file())
+    if files and not pages:
+        raise InputError(f"{folder} holds no .txt or .md files. Name the files to read.")
+    if len(pages) < len(files):
+        log.info(f"{folder}: skipped {counted(len(files) - len(pages), 'file')} of other kinds.")
+    root = folder.resolve().name
+
+    def page(path: Path) -> dict[str, str]:
+        data = as_utf8(read_bytes(path, str(path)), str(path), layout.encoding)
+        return _page(data, str(path), f"{root}/{path.relative_to(folder).as_posix()}")
+
+    return Records(str(folder), "file", enumerate(map(page, pages), 1))
+
+
+def _page(data: bytes, name: str, page_id: str) -> dict[str, str]:
+    try:
+        text = as_text(b"\n".join(data.splitlines())) or ""
+    except ValueError as error:
+        raise InputError(f"{name}: {error}.") from None
+    record = {"id": page_id.encode(errors="backslashreplace").decode()}
+    if front := _FRONT_MATTER.match(text):
+        record["front_matter"], text = front[1], text[front.end() :]
+        if title := _TITLE_KEY.search(front[1]):
+            record["title"] = title[1].strip("\"' ")
+    if "title" not in record and (heading := _HEADING.match(text)):
+        record["title"], text = heading[1].strip(), text[heading.end() :]
+    return record | {"text": text.strip()}
+
+
+def read_trec(data: bytes, name: str, layout: Layout) -> Records:
+    """The ``<DOC>`` elements of a TREC file: ``DOCNO``, a headline and ``TEXT``."""
+    return Records(name, "line", _trec_documents(b"\n".join(data.splitlines()).decode(), name))
+
+
+def _trec_documents(text: str, name: str) -> Numbered:
+    tags = _DOC.finditer(text)
+    number, position = 1, 0
+    if text.strip() and not _DOC.search(text):
+        raise InputError(f"{name} has no <DOC> element. Check --input-format.")
+    for start in tags:
+        number += text.count("\n", position, start.start())
+        position, end = start.start(), next(tags, None)
+        if start[1] or not end or not end[1]:
+            raise InputError(f"{name}, line {number}: {brief(start[0])} has no partner. Add it.")
+        rest, ids = _extract(text[start.end() : end.start()], "DOCNO")
+        rest, titles = _extract(rest, "HEADLINE|HEAD|HL|TITLE|TI")
+        rest, bodies = _extract(_extract(rest, "DOCHDR|DOCID")[0], "TEXT|LP|LEADPARA")
+        record = {"id": "".join(ids[:1]), "text": "\n".join(bodies) if bodies else _bare(rest)}
+        yield number, record | ({"title": " ".join(" ".join(titles).split())} if titles else {})
+
+
+def _extract(sgml: str, tags: str) -> tuple[str, list[str]]:
+    """What is left without these elements, and the text of each."""
+    parts = re.split(rf"<({tags})(?:\s[^<>]*)?>(.*?)(?:</\1>|\Z)", sgml, flags=re.I | re.S)
+    return " ".join(parts[::3]), [_bare(part) for part in parts[2::3]]
+
+
+def _bare(sgml: str) -> str:
+    from html import unescape
+
+    return unescape(_TAG.sub(" ", sgml)).strip()

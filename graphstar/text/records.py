@@ -1,0 +1,138 @@
+"""Documents from files, frames and Python records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from graphstar.errors import InputError
+from graphstar.progress import counted, log
+from graphstar.text.document import Document
+from graphstar.text.intake import Intake
+from graphstar.text.layout import Layout
+from graphstar.text.readers import arrays, json_text
+from graphstar.text.readers.formats import format_named, read_path
+from graphstar.text.readers.source import Records
+from graphstar.text.values import as_vector, brief, plain
+
+__all__ = ["Layout", "LineReader", "read_documents"]
+
+_DEFAULT = Layout()
+
+
+def read_documents(source: Any, layout: Layout = _DEFAULT) -> list[Document]:
+    """Read and check a whole input, in time and memory proportional to its size.
+
+    ``source`` is a path, ``"-"`` for stdin, a pandas or Polars frame, a 2-D array, a mapping, or an
+    iterable of mappings, documents, ``Path`` objects and texts. Ids are unique in the result: the
+    last wins. A missing id is a hash of the record and of its count among identical records in
+    its file. Raises ``InputError``, naming the place, for the first record that cannot be used.
+    """
+    documents: list[Document] = []
+    intake = Intake("The input", "record", layout)
+    for number, item in enumerate(_items(source), 1):
+        if isinstance(item, Document):
+            documents.append(item)
+        elif isinstance(item, PathLike):
+            documents += _checked(read_path(Path(item), layout), layout)
+        else:
+            documents.append(intake.check(_record(item, number), number))
+    intake.settle(final=True)
+    if layout.vectors is not None:
+        documents = _with_vectors(documents, layout.vectors)
+    return _last_of_each(documents)
+
+
+def _items(source: Any) -> Iterable[Any]:
+    if isinstance(source, str | PathLike):
+        return [Path(source)]
+    if isinstance(source, Mapping | Document):
+        return [source]
+    if hasattr(source, "columns"):
+        return arrays.frame_records(source)
+    if getattr(source, "ndim", None) == 2:
+        return arrays.vector_records(arrays.matrix(source, "The input"))
+    if isinstance(source, bytes) or not isinstance(source, Iterable):
+        raise InputError(f"Cannot read {brief(source)}. Give a path, a frame or a list of records.")
+    return source
+
+
+def _record(item: Any, number: int) -> dict[Any, Any]:
+    if isinstance(item, Mapping):
+        return item if type(item) is dict else dict(item)
+    if isinstance(item, str | None) or (isinstance(item, float) and plain(item) is None):
+        return {"text": item}
+    raise InputError(f"The input, record {number}: {brief(item)} is not a mapping or a text.")
+
+
+def _checked(records: Records, layout: Layout) -> list[Document]:
+    intake = Intake(records.name, records.unit, layout)
+    documents = [intake.check(record, number) for number, record in records.numbered]
+    intake.settle(final=True)
+    return documents
+
+
+def _with_vectors(documents: list[Document], vectors: Any) -> list[Document]:
+    name = str(vectors) if isinstance(vectors, str | PathLike) else "The array of vectors"
+    rows = arrays.matrix(vectors, name)
+    if len(rows) != len(documents):
+        raise InputError(
+            f"{name} has {counted(len(rows), 'row')} for {counted(len(documents), 'record')}. "
+            "Give one vector for each record, in the same order."
+        )
+    joined = []
+    for number, (document, row) in enumerate(zip(documents, rows, strict=True), 1):
+        try:
+            joined.append(replace(document, vector=as_vector(row)))
+        except ValueError as error:
+            whose = f"in document {brief(document.id)}"
+            raise InputError(f"{name}, row {number}: {whose}, {error}.") from None
+    return joined
+
+
+def _last_of_each(documents: list[Document]) -> list[Document]:
+    latest = {document.id: document for document in documents}
+    if len(latest) == len(documents):
+        return documents
+    example = next((d.id for d in documents if latest[d.id] is not d), documents[0].id)
+    log.warning(
+        f"Skipped {counted(len(documents) - len(latest), 'record')} with a duplicate id, "
+        f"such as {brief(example)}: the last one wins."
+    )
+    return list(latest.values())
+
+
+class LineReader:
+    """Reads a stream a line at a time: JSON Lines, or a text on each line.
+
+    The layout, else the name's suffix, else the first line says which. Documents get the ids that
+    ``read_documents`` gives the same lines; for that, a hash of each record with no id is kept.
+    """
+
+    def __init__(self, name: str, layout: Layout = _DEFAULT) -> None:
+        self._intake = Intake(name, "line", layout)
+        self._encoding = layout.encoding or "utf-8"
+        self._format = format_named(Path(name), layout)
+        if self._format not in (None, "jsonl", "json", "lines") or layout.vectors is not None:
+            raise InputError(f"{name}: only JSON Lines and lines of text can be followed.")
+
+    def read(self, line: bytes, number: int) -> Document | None:
+        """The line's document, or None if it is blank. An ``InputError`` spoils no later line."""
+        place = self._intake.place
+        try:
+            text = line.decode(self._encoding).lstrip("\ufeff").strip()
+        except (UnicodeError, LookupError) as error:
+            raise InputError(f"{place} {number}: {error}. Give the right --encoding.") from None
+        if not text:
+            return None
+        self._format = self._format or ("jsonl" if text.startswith("{") else "lines")
+        if self._format == "lines":
+            record = {"text": text}
+        else:
+            record = json_text.parse_line(text.encode(), place, number)
+        document = self._intake.check(record, number)
+        self._intake.settle(final=False)
+        return document
