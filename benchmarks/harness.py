@@ -1,0 +1,89 @@
+"""What the benchmarks share: corpora, their vectors, timing and tables."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from platformdirs import user_cache_path
+from scipy.sparse import csr_array
+
+from graphstar.text.counts import count_terms
+from graphstar.text.document import Document
+from graphstar.text.records import read_documents
+from graphstar.text.tokens import Analyzer
+from graphstar.text.weights import Rarity, weigh
+
+MINILM = "Xenova/all-MiniLM-L6-v2"
+
+Result = TypeVar("Result")
+
+
+def corpus_path(data: Path, name: str) -> Path:
+    """The file that holds a corpus."""
+    return data / f"{name}.jsonl.gz"
+
+
+def load(data: Path, name: str) -> list[Document]:
+    """A corpus's documents, in file order."""
+    return read_documents(corpus_path(data, name))
+
+
+def labels(documents: Sequence[Document]) -> list[list[str]]:
+    """Each document's labels: none, one or several."""
+    return [document.fields.get("labels") or [] for document in documents]
+
+
+def tfidf(documents: Sequence[Document], language: str = "english") -> csr_array:
+    """The default model's vectors: a column for each term key, and not normalised."""
+    counts = count_terms(documents, Analyzer(language))
+    return weigh(counts, Rarity.fit(counts))
+
+
+def minilm(data: Path, name: str) -> np.ndarray:
+    """A corpus's MiniLM vectors, in file order.
+
+    They are kept as NAME.npy in the folder GRAPHSTAR_BENCH_CACHE, or in the user's cache folder.
+    """
+    folder = Path(os.environ.get("GRAPHSTAR_BENCH_CACHE") or user_cache_path("graphstar") / "bench")
+    path = folder / f"{name}.npy"
+    if not path.exists():
+        from graphstar.text.embeddings import load_encoder
+
+        vectors = load_encoder(MINILM).encode([document.content for document in load(data, name)])
+        folder.mkdir(parents=True, exist_ok=True)
+        unfinished = folder / f"{name}.{os.getpid()}.npy"
+        np.save(unfinished, vectors)
+        unfinished.replace(path)
+    return np.load(path)
+
+
+def best_of(runs: int, work: Callable[[], Result]) -> tuple[float, Result]:
+    """The seconds that the quickest of several runs took, and the last one's result."""
+    seconds = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        result = work()
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), result
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table, each row as it comes. Floats get three decimals; text is kept."""
+
+    def line(cells: Iterable[object]) -> None:
+        print("|", " | ".join(map(_cell, cells)), "|", flush=True)
+
+    line(header)
+    line("---" for _ in header)
+    for row in rows:
+        line(row)
+    print(flush=True)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, int | np.integer):
+        return f"{value:,}"
+    return f"{value:,.3f}" if isinstance(value, float | np.floating) else str(value)
