@@ -1,0 +1,107 @@
+"""Finds a Java that a Neo4j release supports, or installs one from conda-forge."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from graphstar.errors import ServerError
+from graphstar.progress import log
+
+MIRROR = "GRAPHSTAR_CONDA_CHANNEL"
+FETCHED_VERSION = 21
+# These would add the user's flags, meant for other programs, to ours.
+JAVA_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+
+
+class Java(NamedTuple):
+    executable: str
+    version: str
+
+    @property
+    def major(self) -> int:
+        return int(re.split(r"\D", self.version)[0])
+
+
+def clean_environment() -> dict[str, str]:
+    """This process's environment without what would reconfigure Java or Neo4j."""
+    unwanted = ("NEO4J_", *JAVA_VARIABLES)
+    return {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+
+
+def find_java(majors: tuple[int, ...], cache: Path) -> Java:
+    """The first that fits of ``JAVA_HOME``, ``PATH`` and our own, which is fetched if need be."""
+    java_home = os.environ.get("JAVA_HOME")
+    for search_path in [Path(java_home, "bin"), None] if java_home else [None]:
+        java = _inspect(search_path)
+        if java and java.major in majors:
+            return java
+    return _fetched_java(cache / f"java-{FETCHED_VERSION}")
+
+
+def _inspect(search_path: Path | None) -> Java | None:
+    executable = shutil.which("java", path=search_path)
+    if not executable:
+        return None
+    try:
+        report = subprocess.run(
+            [executable, "-XshowSettings:properties", "-version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=clean_environment(),
+            timeout=60,
+        ).stderr
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    found = dict(re.findall(r"^ +java\.(home|version) = ([^\r\n]+)", os.fsdecode(report), re.M))
+    if len(found) < 2:
+        return None
+    # What is on PATH may be a launcher whose process id is not the JVM's.
+    real = shutil.which("java", path=Path(found["home"], "bin"))
+    return Java(real or executable, found["version"])
+
+
+def _fetched_java(folder: Path) -> Java:
+    prefix, complete = folder / "env", folder / "complete"
+    binaries = prefix / ("Library/lib/jvm/bin" if sys.platform == "win32" else "lib/jvm/bin")
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "download.lock"):
+        if complete.exists() and (java := _inspect(binaries)):
+            return java
+        log.info("No suitable Java found; fetching OpenJDK %d into %s", FETCHED_VERSION, folder)
+        complete.unlink(missing_ok=True)
+        shutil.rmtree(prefix, ignore_errors=True)
+        remedy = (
+            f"Install Java {FETCHED_VERSION}, set {MIRROR} to a conda-forge mirror you can reach, "
+            "or set NEO4J_URI to use a server of your own."
+        )
+        try:
+            # A thread of its own, because a notebook's thread already runs an event loop.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, _install(prefix, folder / "packages")).result()
+        except Exception as error:  # rattler's errors share no narrower base
+            raise ServerError(f"Could not fetch Java ({type(error).__name__}). {remedy}") from error
+        if not (java := _inspect(binaries)):
+            raise ServerError(f"The Java fetched into {prefix} does not run here. {remedy}")
+        complete.touch()
+        return java
+
+
+async def _install(prefix: Path, cache: Path) -> None:
+    import rattler
+
+    records = await rattler.solve(
+        [os.environ.get(MIRROR) or "conda-forge"],
+        [f"openjdk {FETCHED_VERSION}.*"],
+        gateway=rattler.Gateway(cache_dir=cache / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    on_terminal = sys.stderr is not None and sys.stderr.isatty()
+    await rattler.install(records, prefix, cache_dir=cache, show_progress=on_terminal)

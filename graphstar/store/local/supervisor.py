@@ -1,0 +1,103 @@
+"""The detached process that launches a server, says when it is ready, and ends it when unused.
+
+It holds the folder's lock for as long as it lives, so a folder has one supervisor and one server
+however many clients race. Clients only wait for it: killing one leaves nothing half done.
+"""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from filelock import FileLock, Timeout
+
+from graphstar.store.local.folder import Folder, Record
+from graphstar.store.local.java import Java
+from graphstar.store.local.launch import Installation, free_port, launch
+from graphstar.store.local.releases import RELEASES
+from graphstar.store.local.shutdown import has_ended, shut_down
+
+LAUNCHES = 3
+
+
+def supervise(folder: Folder, installation: Installation, idle_seconds: float) -> None:
+    """Return once another supervisor's server is up, or once ours has ended."""
+    lock = FileLock(folder.lock)
+    while not lock.is_locked:
+        with suppress(Timeout):
+            lock.acquire(timeout=0.1)
+        if not lock.is_locked and folder.supervised():
+            return
+    if record := _adopt(folder) or _start(folder, installation):
+        with suppress(psutil.NoSuchProcess):
+            _watch(folder, record, idle_seconds)
+
+
+def _adopt(folder: Folder) -> Record | None:
+    """Take over a working server whose supervisor was killed, and end one that is not working."""
+    if record := folder.serving():
+        record = record._replace(supervisor=os.getpid())
+        folder.write(record)
+        return record
+    shut_down(folder)
+    return None
+
+
+def _start(folder: Folder, installation: Installation) -> Record | None:
+    for _ in range(LAUNCHES):
+        record = launch(folder, installation)
+        server = psutil.Process(record.pid)
+        while not has_ended(server, within=0.02):
+            if not _owns(folder, record):
+                server.kill()
+                return None
+            if b" Started." in folder.output.read_bytes():
+                folder.used.touch()
+                folder.write(record := record._replace(ready=True))
+                return record
+        # Another try helps only if something took the port between our choice and Neo4j's bind.
+        if free_port(record.port):
+            break
+    return None
+
+
+def _watch(folder: Folder, record: Record, idle_seconds: float) -> None:
+    server = psutil.Process(record.pid)
+    seen, idle_since = None, time.monotonic()
+    while not has_ended(server, within=1):
+        if not _owns(folder, record):
+            # A clean shutdown would write into whatever has taken the folder's place.
+            server.kill()
+            continue
+        with suppress(FileNotFoundError):
+            if (used := folder.used.stat().st_mtime_ns) != seen:
+                seen, idle_since = used, time.monotonic()
+        if folder.keep.exists() or _has_clients(server, record.port):
+            idle_since = time.monotonic()
+        if time.monotonic() - idle_since > idle_seconds:
+            shut_down(folder)
+
+
+def _owns(folder: Folder, record: Record) -> bool:
+    current = folder.read()
+    return current is not None and current.pid == record.pid
+
+
+def _has_clients(server: psutil.Process, port: int) -> bool:
+    with suppress(psutil.AccessDenied):
+        return any(
+            link.status == psutil.CONN_ESTABLISHED and link.laddr.port == port
+            for link in server.net_connections("tcp")
+        )
+    return False
+
+
+if __name__ == "__main__":
+    home, version, jars, executable, java_version, idle = sys.argv[1:]
+    supervise(
+        Folder(Path(home.partition("=")[2])),
+        Installation(RELEASES[version], Path(jars), Java(executable, java_version)),
+        float(idle),
+    )
