@@ -1,0 +1,96 @@
+"""Dense vectors for texts, from an embedding model or from any Python encoder."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from graphstar.errors import InputError
+from graphstar.parallel import spans
+from graphstar.progress import progress
+from graphstar.text.cleaning import clean
+
+_BATCH_TEXTS = 256
+
+
+class Encoder(Protocol):
+    """Anything that turns texts into vectors, such as a ``SentenceTransformer``."""
+
+    def encode(self, texts: list[str]) -> ArrayLike:
+        """One vector for each text, all of one size."""
+        ...
+
+
+Runner = Callable[[Callable, Encoder, list[list[str]]], Iterable[np.ndarray]]
+
+
+@cache
+def load_encoder(model: str) -> Encoder:
+    """The ONNX model with this name on the model hub, or in this folder, loaded once a process.
+
+    The encoder is pickled as its name, so each process that receives it loads its own.
+    """
+    try:
+        from graphstar.text.onnx_encoder import OnnxEncoder
+    except ImportError as error:
+        raise InputError(
+            f"The model {model!r} needs the embeddings extra. Install graphstar[embeddings]."
+        ) from error
+    return OnnxEncoder(model, load_encoder)
+
+
+def _in_turn(encode: Callable, encoder: Encoder, batches: list[list[str]]) -> Iterable[np.ndarray]:
+    """One batch at a time, since a user's encoder need not be safe in threads."""
+    return map(partial(encode, encoder), batches)
+
+
+def embed(texts: Sequence[str], encoder: Encoder, run: Runner = _in_turn) -> np.ndarray:
+    """A float32 row for each text, once cleaned; zeros for one with no letter or digit.
+
+    Each distinct text is encoded once. The encoder decides how much of a long text it reads.
+    ``run(function, encoder, batches)`` yields ``function(encoder, batch)`` for each batch in order,
+    and may do the work elsewhere.
+    """
+    texts = list(map(clean, texts))
+    distinct = sorted(
+        (text for text in set(texts) if any(map(str.isalnum, text))),
+        key=lambda text: (len(text), text),
+    )
+    if not distinct:
+        return np.zeros((len(texts), _encode(encoder, [""]).shape[1]), np.float32)
+    batches = [distinct[span] for span in spans(len(distinct), _BATCH_TEXTS)]
+    parts: list[np.ndarray] = []
+    with progress("Embedding", len(distinct)) as advance:
+        for part in run(_encode, encoder, batches):
+            if parts and part.shape[1] != parts[0].shape[1]:
+                raise InputError(
+                    f"The encoder gave vectors of {parts[0].shape[1]} dimensions and then of "
+                    f"{part.shape[1]}. They must all be of one size."
+                )
+            parts.append(part)
+            advance(len(part))
+    vectors = np.concatenate([*parts, np.zeros_like(parts[0][:1])])
+    parts.clear()
+    rows = {text: row for row, text in enumerate(distinct)}
+    return vectors[[rows.get(text, -1) for text in texts]]
+
+
+def _encode(encoder: Encoder, texts: list[str]) -> np.ndarray:
+    given = encoder.encode(texts)
+    try:
+        with np.errstate(over="ignore"):
+            vectors = np.asarray(given).astype(np.float32, order="C", casting="same_kind")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The encoder must give an array of numbers: {error}") from error
+    if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
+        raise InputError(
+            f"The encoder gave an array of shape {vectors.shape} for a list of {len(texts)}. "
+            "It must give one vector for each text."
+        )
+    finite = np.isfinite(vectors).all(axis=1)
+    if not finite.all():
+        text = texts[finite.argmin()]
+        raise InputError(f"The encoder gave NaN or infinity for the text {text[:60]!r}.")
+    return vectors
