@@ -13,12 +13,11 @@ from graphstar.parallel import in_threads
 from graphstar.progress import progress
 from graphstar.text.cleaning import clean
 from graphstar.text.document import Document
+from graphstar.text.memo import Memo
 from graphstar.text.tokens import KEY_SPACE, Analyzer, term_key
 
 _BULK_CHARACTERS = 30_000
 _BLOCK_CHARACTERS = 8_000_000
-_CACHED_CHUNKS = 250_000
-_CACHED_LENGTH = 32
 _FLOAT32 = np.finfo(np.float32)
 
 
@@ -49,24 +48,10 @@ def count_terms(documents: Sequence[Document], analyzer: Analyzer) -> csr_array:
     return vstack(parts, format="csr")
 
 
-class _ChunkKeys(dict[str, tuple[int, ...]]):
-    """The term keys of each chunk of text, found on first use and kept in bounded memory."""
-
-    def __init__(self, analyzer: Analyzer) -> None:
-        self.terms = analyzer.terms
-
-    def __missing__(self, chunk: str) -> tuple[int, ...]:
-        keys = tuple(map(term_key, self.terms(chunk)))
-        if len(chunk) <= _CACHED_LENGTH:
-            if len(self) >= _CACHED_CHUNKS:
-                self.clear()
-            self[chunk] = keys
-        return keys
-
-
 @cache
-def _chunk_keys(language: str) -> _ChunkKeys:
-    return _ChunkKeys(Analyzer(language))
+def _chunk_keys(language: str) -> Memo[tuple[int, ...]]:
+    terms = Analyzer(language).terms
+    return Memo(lambda chunk: tuple(map(term_key, terms(chunk))))
 
 
 def _blocks(documents: Sequence[Document]) -> list[Sequence[Document]]:
@@ -79,7 +64,7 @@ def _blocks(documents: Sequence[Document]) -> list[Sequence[Document]]:
     return [*blocks, documents[start:]]
 
 
-def _count_block(documents: Sequence[Document], keys: _ChunkKeys) -> csr_array:
+def _count_block(documents: Sequence[Document], keys: Memo[tuple[int, ...]]) -> csr_array:
     texts = [clean(document.content) if document.terms is None else "" for document in documents]
     if sum(map(len, texts)) < _BULK_CHARACTERS:
         chunks = (map(keys.__getitem__, text.split()) for text in texts)

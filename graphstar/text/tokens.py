@@ -5,6 +5,7 @@ needs a new ``TOKENIZER_VERSION``.
 """
 
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
@@ -73,19 +74,24 @@ def term_key(stem: str) -> int:
     return xxh3_64_intdigest(stem.encode("utf-8", "surrogatepass")) >> 2
 
 
+def normalize(text: str) -> str:
+    """The text in NFKC, with plain apostrophes and no invisible signs."""
+    if text.isascii():
+        return text
+    text = _RESPELLED.sub(lambda sign: _RESPELLINGS.get(sign[0], ""), text)
+    return unicodedata.normalize("NFKC", text)
+
+
 def words(text: str) -> list[str]:
     """The words of a text in NFKC, with their case. A run of an unsegmented script is one word.
 
     >>> words("L’été: AT&T's 4.5% rise")
     ['été', 'AT&T', 's', '4.5', 'rise']
     """
-    if text.isascii():
-        if text.isalnum():
-            return [text]
-    else:
-        text = _RESPELLED.sub(lambda sign: _RESPELLINGS.get(sign[0], ""), text)
-        text = unicodedata.normalize("NFKC", text)
-    return [_CLITIC.sub("", word) if "'" in word else word for word in _WORD.findall(text)]
+    if text.isascii() and text.isalnum():
+        return [text]
+    found = _WORD.findall(normalize(text))
+    return [_CLITIC.sub("", word) if "'" in word else word for word in found]
 
 
 def is_run(word: str) -> bool:
@@ -136,6 +142,12 @@ class Analyzer:
             folded = folded.replace(".", "")
             return [] if word.islower() and folded in self.stop_words else [folded]
         return [self._stem(folded) or folded]
+
+
+def scripts(run: str) -> Iterator[tuple[str, list[str]]]:
+    """Each stretch of one script in a run, with its characters. A katakana word has none."""
+    for han, katakana, other in _SCRIPTS(run):
+        yield han or katakana or other, [*han] or _CHARACTERS(other)
 
 
 def _pieces(run: str) -> list[str]:

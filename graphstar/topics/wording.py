@@ -1,0 +1,136 @@
+"""Documents as rows of tokens that remember how they were written."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from heapq import nlargest
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import regex
+
+from graphstar.text.cleaning import clean
+from graphstar.text.document import Document
+from graphstar.text.memo import Memo
+from graphstar.text.tokens import Analyzer, is_run, languages, normalize, scripts, term_key, words
+
+_HIRAGANA = regex.compile(r"\p{Hiragana}").match
+_LAST_CHUNK = regex.compile(r"(?r)\s\S{0,30}\Z")
+# Chinese stop words that, unlike the others, are hardly ever part of a longer word.
+_PARTICLES = frozenset("的了是吗呢吧啊这那们這們嗎")
+# English words and names that are function words elsewhere, and so say nothing of the language.
+_LOOKALIKES = frozenset(
+    ["ai", "al", "ali", "ben", "bin", "car", "dan", "die", "door", "era", "eu", "hat", "kim", "la", "man", "men", "met", "mine", "net", "sea", "son", "sin", "ten", "tom", "un", "van", "war"]
+)
+
+
+class Token(NamedTuple):
+    """A term as written. ``tail`` is what it adds to a phrase that ends with the token before it.
+
+    Overlapping pairs of characters stand for an unsegmented script, so their tail is one character.
+    A token with no ``term`` is a gap that no phrase crosses: a stop word or punctuation.
+    """
+
+    key: int
+    term: str
+    written: str
+    tail: str
+
+
+GAP = Token(0, "", "", "")
+
+
+def read(document: Document, analyzer: Analyzer, characters: int) -> tuple[Token, ...]:
+    """The tokens of a document's title and first ``characters``, or of its commonest ``terms``.
+
+    The row ends with a gap, so that rows can be joined.
+    """
+    if document.terms and not document.text:
+        terms = nlargest(characters // 8, document.terms.items(), key=lambda item: item[::-1])
+        return tuple(
+            token
+            for term, count in terms
+            if term.strip() and term.casefold() not in analyzer.stop_words
+            for token in (Token(term_key(term), term, term, ""), GAP) * int(min(1 + count / 2, 4))
+        )
+    text = clean(document.content)
+    if len(text) > characters:
+        text = _LAST_CHUNK.sub("", text[: characters + 1])
+    if document.title:
+        text = text.replace("\n", " . ", 1)
+    tokens = map(_chunk_tokens(analyzer.language).__getitem__, text.split())
+    return (*chain.from_iterable(tokens), GAP)
+
+
+def foreign_stop_words(tokens: Sequence[Token]) -> set[int]:
+    """The keys of the stop words of any other language that the tokens seem to be written in."""
+    listed = _stop_word_languages()
+    counts = Counter(token.written for token in tokens)
+    total = len(tokens) - counts[""]
+    hits: dict[str, Counter[str]] = defaultdict(Counter)
+    for written in counts.keys() & listed.keys():
+        for language in listed[written]:
+            hits[language][written.lower()] += counts[written]
+    kinds = 1 + (total > 8) + (total > 60)
+    stop_words = {
+        word
+        for found in hits.values()
+        if len(found.keys() - _LOOKALIKES) >= kinds and found.total() > total / 12
+        for word in found
+    }
+    return {t.key for t in tokens if t.written.lower() in stop_words} if stop_words else set()
+
+
+@cache
+def _stop_word_languages() -> dict[str, list[str]]:
+    listed = defaultdict(list)
+    for language in languages():
+        for word in language.stop_words:
+            # Case folding turned each ß into ss.
+            for written in {word, word.title(), word.replace("ss", "ß")}:
+                listed[written].append(language.name)
+    return listed
+
+
+@cache
+def _chunk_tokens(language: str) -> Memo[tuple[Token, ...]]:
+    tokenize = partial(_tokens, Analyzer(language))
+    return Memo(lambda chunk: tuple(tokenize(normalize(chunk))))
+
+
+def _tokens(analyzer: Analyzer, chunk: str) -> Iterator[Token]:
+    end = 0
+    for word in words(chunk):
+        start = chunk.find(word, end)
+        between = chunk[end:start] if start else " "
+        if between not in (" ", "-") or (start and not end):
+            yield GAP
+        end = start + len(word)
+        if is_run(word):
+            yield from _run_tokens(word)
+        elif terms := analyzer.word_terms(word):
+            if word[1:2] == "." and word[0].isalpha() and chunk.startswith(".", end):
+                word, end = word + ".", end + 1
+            yield Token(term_key(terms[0]), terms[0], word, between + word)
+        else:
+            yield GAP
+    if end < len(chunk):
+        yield GAP
+
+
+def _run_tokens(run: str) -> Iterator[Token]:
+    stop_words = _stop_word_languages()
+    for stretch, characters in scripts(run):
+        yield GAP
+        if (_HIRAGANA(stretch) and stretch != run) or stretch in stop_words:
+            continue
+        if len(characters) < 2:
+            term = stretch.rstrip("ー") or stretch
+            yield Token(term_key(term), term, stretch, "")
+        for first, second in pairwise(characters):
+            pair = first + second
+            if pair in stop_words or not _PARTICLES.isdisjoint(pair):
+                yield GAP
+            else:
+                yield Token(term_key(pair), pair, pair, second)
+    yield GAP
