@@ -19,9 +19,10 @@ _LAST_CHUNK = regex.compile(r"(?r)\s\S{0,30}\Z")
 # Chinese stop words that, unlike the others, are hardly ever part of a longer word.
 _PARTICLES = frozenset("的了是吗呢吧啊这那们這們嗎")
 # English words and names that are function words elsewhere, and so say nothing of the language.
-_LOOKALIKES = frozenset(
-    ["ai", "al", "ali", "ben", "bin", "car", "dan", "die", "door", "era", "eu", "hat", "kim", "la", "man", "men", "met", "mine", "net", "sea", "son", "sin", "ten", "tom", "un", "van", "war"]
-)
+_LOOKALIKES = {
+    *("ai", "al", "ali", "ben", "bin", "car", "dan", "die", "door", "era", "eu", "hat", "kim"),
+    *("la", "man", "men", "met", "mine", "net", "sea", "son", "sin", "ten", "tom", "van", "war"),
+}
 
 
 class Token(NamedTuple):
