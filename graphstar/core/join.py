@@ -1,30 +1,42 @@
-"""The exact threshold join: every pair of rows that are similar enough."""
+"""The exact threshold join: every pair of rows that are similar enough.
 
-from contextlib import closing
+Fast kernels propose candidates, with slack for their rounding, and the float64 similarity decides.
+"""
+
+from contextlib import closing, nullcontext
+from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
+from graphstar.core.dense_join import DenseJoin
 from graphstar.core.graph import Edges
 from graphstar.core.scheduler import run_blocks
-from graphstar.core.similarity import Vectors, least_similarity, similarities, squared_norms
-from graphstar.core.unit import unit_rows
+from graphstar.core.similarity import (
+    Vectors,
+    least_similarity,
+    measure_number,
+    measure_pair,
+    squared_norms,
+)
+from graphstar.core.sparse_join import SparseJoin
+from graphstar.core.unit import serial_blas
 from graphstar.errors import EdgeBudgetError
-from graphstar.parallel import spans
+from graphstar.progress import progress
 
 
-def _block(shared, rows):
-    vectors, unit, norms, least, measure = shared
-    scores = unit[rows] @ unit[: rows.stop].T
-    b, a = (
-        (scores > least - 1e-4).nonzero()
-        if isinstance(unit, np.ndarray)
-        else (scores > max(least - 1e-4, 0)).nonzero()
-    )
-    b = b + rows.start
-    a, b = a[a < b], b[a < b]
-    weight = similarities(vectors, a, b, measure, norms)
-    keep = weight >= least
-    return Edges(a[keep].astype(np.int32), b[keep].astype(np.int32), weight[keep])
+class _Job(NamedTuple):
+    kernel: SparseJoin | DenseJoin
+    norms: np.ndarray
+    threshold: float
+    measure: int
+    max_edges: int
+    found: dict[int, int]
+    """The edges so far by block, through which all threads of a process watch the budget."""
+
+    def check_budget(self, edges: int) -> None:
+        if edges > self.max_edges:
+            raise EdgeBudgetError(self.threshold, self.max_edges + 1, self.max_edges, None)
 
 
 def join(
@@ -34,15 +46,64 @@ def join(
     max_edges: int | None = None,
     scheduler: str | None = None,
 ) -> Edges:
-    """Every pair ``a < b`` whose similarity is positive and reaches the threshold."""
-    norms = squared_norms(vectors)
-    shared = vectors, unit_rows(vectors, norms), norms, least_similarity(threshold), measure
+    """Every pair ``a < b`` whose similarity is positive and reaches the threshold.
+
+    The pairs come in no particular order, and their weights are those of ``similarities`` to the
+    bit. Memory is proportional to the input plus the edges. As soon as these pass ``max_edges``,
+    the join stops with an ``EdgeBudgetError``.
+
+    >>> join(np.float32([[3, 4], [0, 1], [1, 0]]), 0.8)
+    Edges(a=array([0], dtype=int32), b=array([1], dtype=int32), weight=array([0.8]))
+    """
+    number, norms = measure_number(measure), squared_norms(vectors)
+    dense = isinstance(vectors, np.ndarray)
     parts = [Edges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))]
-    found = 0
-    with closing(run_blocks(_block, shared, spans(len(norms), 256), scheduler)) as results:
-        for part in results:
-            parts.append(part)
-            found += len(part.a)
-            if max_edges is not None and found > max_edges:
-                raise EdgeBudgetError(threshold, found, max_edges, None)
+    with serial_blas(len(norms)) if dense else nullcontext():
+        kernel = (DenseJoin if dense else SparseJoin)(
+            vectors, norms, _least_cosine(threshold, measure)
+        )
+        budget = len(norms) ** 2 if max_edges is None else max_edges
+        job = _Job(kernel, norms, threshold, number, budget, {})
+        blocks, found = list(enumerate(kernel.blocks())), 0
+        with (
+            closing(run_blocks(_run_block, job, blocks, scheduler)) as results,
+            progress("Finding neighbours", len(blocks)) as advance,
+        ):
+            for result in results:
+                parts += result
+                found += sum(len(part.a) for part in result)
+                job.check_budget(found)
+                advance(1)
     return Edges(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _least_cosine(threshold: float, measure: str) -> float:
+    """No edge has a lower cosine, since Dice is at most cosine, and is 2J/(1 + J) for Jaccard J."""
+    least = least_similarity(threshold) - 0.6e-12  # Similarities are rounded to 12 decimals.
+    return 2 * least / (1 + least) if measure == "jaccard" else least
+
+
+def _run_block(job: _Job, numbered: tuple[int, tuple[slice, slice]]) -> list[Edges]:
+    number, block = numbered
+    parts, found, least = [], 0, least_similarity(job.threshold)
+    for a, b, products in job.kernel.products(block):
+        a, b = a.astype(np.int32), b.astype(np.int32)
+        if count := _decide(a, b, products, job.norms, job.measure, least):
+            parts.append(Edges(a[:count].copy(), b[:count].copy(), products[:count].copy()))
+            job.found[number] = found = found + count
+            job.check_budget(sum(job.found.copy().values()))
+    return parts
+
+
+@njit(cache=True, nogil=True)
+def _decide(
+    a: np.ndarray, b: np.ndarray, values: np.ndarray, norms: np.ndarray, measure: int, least: float
+) -> int:
+    """Turn inner products into similarities, and move the edges to the front."""
+    count = 0
+    for i in range(len(a)):
+        low, high = min(a[i], b[i]), max(a[i], b[i])
+        weight = measure_pair(values[i], norms[low], norms[high], measure)
+        a[count], b[count], values[count] = low, high, weight
+        count += weight >= least
+    return count

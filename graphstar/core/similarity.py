@@ -70,7 +70,7 @@ def as_vectors(X: Any) -> Vectors:
 def squared_norms(vectors: Vectors | SparseRows) -> np.ndarray:
     """Each row's inner product with itself, summed as ``similarities`` sums."""
     rows = np.arange(len(vectors) if isinstance(vectors, np.ndarray) else len(vectors.indptr) - 1)
-    return _inner_products(vectors, rows, rows)
+    return inner_products(vectors, rows, rows)
 
 
 def similarities(
@@ -90,10 +90,10 @@ def similarities(
     """
     a, b = np.ascontiguousarray(a, np.int64), np.ascontiguousarray(b, np.int64)
     if norms is None:
-        x, y = _inner_products(vectors, a, a), _inner_products(vectors, b, b)
+        x, y = inner_products(vectors, a, a), inner_products(vectors, b, b)
     else:
         x, y = norms[a], norms[b]
-    return _measure_all(_inner_products(vectors, a, b), x, y, measure_number(measure))
+    return _measure_all(inner_products(vectors, a, b), x, y, measure_number(measure))
 
 
 def least_similarity(threshold: float) -> float:
@@ -101,7 +101,8 @@ def least_similarity(threshold: float) -> float:
     return max(threshold - TOLERANCE, 1e-12)
 
 
-def _inner_products(vectors: Vectors | SparseRows, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def inner_products(vectors: Vectors | SparseRows, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The float64 inner product of rows ``a[i]`` and ``b[i]``, which are int64."""
     if isinstance(vectors, np.ndarray):
         return _dense_products(vectors, a, b)
     return _sparse_products(vectors.indptr, vectors.indices, vectors.data, a, b)

@@ -1,5 +1,7 @@
 """Rows scaled to length 1, in which the kernels look for candidates."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 import numpy as np
 from scipy import sparse
 
@@ -16,3 +18,10 @@ def unit_rows(vectors: Vectors, norms: np.ndarray) -> Vectors:
     data = (vectors.data * np.repeat(scale, np.diff(vectors.indptr))).astype(np.float32)
     indptr = vectors.indptr.astype(sparse.get_index_dtype(maxval=len(data)))
     return sparse.csr_array((data, columns, indptr), shape=(len(norms), len(keys)))
+
+
+def serial_blas(rows: int) -> AbstractContextManager[object]:
+    """Keep BLAS to one thread while ours multiply tiles, unless few rows make that pointless."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas") if rows > 1024 else nullcontext()

@@ -1,0 +1,72 @@
+"""The join's blocks for sparse rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from graphstar.core.candidates import candidates
+from graphstar.core.prefixes import Placed, place_rows
+from graphstar.parallel import spans
+
+_PREFIX_SHARE = 0.75
+_BUSY_TILE = 6144
+_QUIET_TILE = 32768
+
+
+class SparseJoin:
+    """Finds all pairs with a cosine of at least ``cosine``, and some with less."""
+
+    def __init__(self, vectors: sparse.csr_array, norms: np.ndarray, cosine: float) -> None:
+        # Sums of absolute values bound signed ones, and float32 leaves them a relative error.
+        longest = np.diff(vectors.indptr).max(initial=0)
+        self.bar = cosine * np.exp(-(longest + 16.0) * np.finfo(np.float32).eps.item())
+        self.placed = place_rows(vectors, norms, _PREFIX_SHARE * self.bar)
+        shares = self.placed.shares[: self.placed.starts[-1]]
+        np.abs(shares, out=shares)
+
+    def blocks(self) -> list[tuple[slice, slice]]:
+        """Tiles of places, each with runs of the queries from its start on."""
+        count = len(self.placed.rows)
+        # With few postings for each term, looking the terms up in each tile costs the most.
+        size = _BUSY_TILE if self.placed.starts[-1] > 20 * count else _QUIET_TILE
+        run = max(size // 8, count // 8)
+        return [
+            (tile, slice(start, min(start + run, count)))
+            for tile in spans(count, size)
+            for start in range(tile.start, count, run)
+        ]
+
+    def products(self, block: tuple[slice, slice]) -> Iterator[tuple[np.ndarray, ...]]:
+        """Batches of pairs of rows, with their inner products as ``similarities`` sums them."""
+        spread = np.zeros(len(self.placed.levels), np.float32)
+        for queries, targets, _ in candidates(self.placed, *block, self.bar):
+            products = np.empty(len(queries))
+            _multiply(self.placed, queries, targets, spread, products)
+            yield self.placed.rows.take(queries), self.placed.rows.take(targets), products
+
+
+@njit(cache=True, nogil=True)
+def _multiply(
+    placed: Placed,
+    queries: np.ndarray,
+    targets: np.ndarray,
+    spread: np.ndarray,
+    products: np.ndarray,
+) -> None:
+    """Spreads each query out by term. The zeros that this adds leave every sum the same."""
+    starts, terms, weights = placed.starts, placed.terms, placed.weights
+    pair = 0
+    while pair < len(queries):
+        query = queries[pair]
+        for k in range(starts[query], starts[query + 1]):
+            spread[terms[k]] = weights[k]
+        while pair < len(queries) and queries[pair] == query:
+            total = 0.0
+            for k in range(starts[targets[pair]], starts[targets[pair] + 1]):
+                total += np.float64(spread[terms[k]]) * weights[k]
+            products[pair] = total
+            pair += 1
+        for k in range(starts[query], starts[query + 1]):
+            spread[terms[k]] = 0
