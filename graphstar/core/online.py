@@ -1,0 +1,149 @@
+"""The online star cover: after any updates it equals the offline cover of the rows that remain."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from graphstar.core import repair
+from graphstar.core.cover import Cover
+from graphstar.core.duplicates import fingerprints
+from graphstar.core.graph import Edges
+from graphstar.core.growable import Column, Directory, Lists, Strings
+from graphstar.core.index import DenseIndex, SparseIndex
+from graphstar.core.probe import Nearest, probe
+from graphstar.core.repair import ALIVE, CARRIER, DEGREE, GROUP, HOME
+from graphstar.core.similarity import Vectors
+
+NO_ROWS = np.empty(0, np.int64)
+
+
+class CoverChange(NamedTuple):
+    """What an update changed. All are rows, and all but ``ended`` are alive."""
+
+    added: np.ndarray
+    founded: np.ndarray  # added rows whose vector is new and not empty
+    nearest: Nearest | None  # of the founded rows, unless their edges were given
+    ended: np.ndarray  # founders of the vectors that no row has any more
+    new_degree: np.ndarray
+    new_home: np.ndarray  # their degree and mark may have changed too
+    unlinked: np.ndarray  # former carriers, which lose their edges and copies
+    edges: Edges  # new edges between carriers
+    copies: np.ndarray  # rows that must point to their carrier anew
+
+
+class OnlineCover:
+    """A threshold graph and its cover, kept in step with batches of arrivals and removals.
+
+    Every arrival takes a new row, and rows are never reused. Of the rows that share a vector, the
+    one with the smallest id is the *carrier*, so the result does not depend on the updates' order.
+    An update costs time in proportion to the neighbourhoods it changes, plus one pass over a score
+    per row for each new vector. After an exception, only the older rows' vectors and ids are valid.
+    """
+
+    def __init__(self, threshold: float, measure: str = "cosine", dimensions: int = 0) -> None:
+        self.threshold, self.measure = threshold, measure
+        self.index = DenseIndex(dimensions) if dimensions else SparseIndex()
+        self.ids = Strings()
+        self.founders = Directory()
+        self.cells = Column(np.int32, repair.FLAGS + 1)
+        self.copies = Column(np.int32)
+        self.similarity = Column(np.float64)
+        self.adjacency = Lists(np.float64)
+        self.edge_count = 0
+
+    def update(
+        self,
+        removed: np.ndarray,
+        ids: Sequence[str],
+        vectors: Vectors,
+        max_edges: float = math.inf,
+        edges: Edges | None = None,
+    ) -> CoverChange:
+        """Remove rows and add others, as one change. Raises ``NoRoomError`` past ``max_edges``.
+
+        The first update may bring ``edges`` from a join, which is quicker than finding them here.
+        """
+        first = self.cells.size
+        added = np.arange(first, first + len(ids))
+        founded = self._admit(added, ids, vectors) if ids else NO_ROWS
+        touched, former, lost = repair.regroup(self._board(), removed, first, self.cells.size)
+        self.edge_count -= lost
+        nearest = None
+        if edges is None and len(founded):
+            room = max_edges - self.edge_count
+            edges, nearest = self.probe(founded, self.threshold, room)
+        if edges is not None:
+            a, b = self.group(edges.a), self.group(edges.b)
+            self.adjacency.append(self.cells.size, a, b, edges.weight)
+            self.adjacency.append(self.cells.size, b, a, edges.weight)
+            self.edge_count += len(a)
+
+        board = self._board()
+        new_degree, new_home = repair.repair(board, touched)
+        carriers = self.cells.buffer[touched, CARRIER]
+        moved = (carriers != former) & (carriers >= 0)
+        groups, positions, members = repair.carried(board, touched[moved])
+        members = np.union1d(members, added)
+        replaced = former[moved & (former >= 0)]
+        return CoverChange(
+            added=added,
+            founded=founded,
+            nearest=nearest,
+            ended=touched[carriers < 0],
+            new_degree=new_degree,
+            new_home=new_home,
+            unlinked=replaced[self.cells.buffer[replaced, ALIVE] > 0],
+            edges=Edges(
+                self.cells.buffer[groups, CARRIER],
+                self.cells.buffer[board.neighbours[positions], CARRIER],
+                board.weights[positions],
+            ),
+            copies=members[self.carrier(members) != members],
+        )
+
+    def probe(self, groups: np.ndarray, threshold: float, room: float) -> tuple[Edges, Nearest]:
+        """The edges from ``groups`` to older ones, and their nearest older groups."""
+        return probe(self.index, groups, self.copies.values, threshold, self.measure, room)
+
+    def living(self) -> np.ndarray:
+        """The rows that have not been removed."""
+        return np.flatnonzero(self.cells.values[:, ALIVE])
+
+    def group(self, rows: np.ndarray) -> np.ndarray:
+        """The row, perhaps since removed, that first had each row's vector."""
+        return self.cells.buffer[rows, GROUP]
+
+    def carrier(self, rows: np.ndarray) -> np.ndarray:
+        return self.cells.buffer[self.group(rows), CARRIER]
+
+    def is_empty(self, rows: np.ndarray) -> np.ndarray:
+        return self.index.norms.buffer[rows] == 0
+
+    def marks(self, rows: np.ndarray) -> Cover:
+        groups = self.group(rows)
+        degree, home = self.cells.buffer[groups, DEGREE], self.cells.buffer[groups, HOME]
+        return Cover(degree, home == rows, home, self.similarity.buffer[groups])
+
+    def _admit(self, rows: np.ndarray, ids: Sequence[str], vectors: Vectors) -> np.ndarray:
+        """Store new rows and note their groups; return those that found one."""
+        for column in (self.cells, self.copies, self.similarity, self.adjacency.bounds):
+            column.resize(rows[-1] + 1)
+        self.ids.extend(ids)
+        prints = fingerprints(vectors)
+        known = self.founders.get(prints)
+        fresh = ((known < 0) | (self.copies.buffer[known] == 0)) & (prints != 0)
+        # In reverse, so that the earliest of several new rows with one vector is put last.
+        self.founders.put(prints[fresh][::-1].copy(), rows[fresh][::-1])
+        groups = np.where(prints != 0, self.founders.get(prints), rows)
+        self.cells.buffer[rows, GROUP] = groups
+        founders = fresh & (groups == rows)
+        self.index.extend(vectors, founders)
+        return rows[founders]
+
+    def _board(self) -> repair.Board:
+        lists = self.adjacency
+        columns = [self.cells, self.copies, self.similarity, lists.bounds, lists.targets]
+        columns += [lists.values, self.ids.offsets, self.ids.letters]
+        return repair.Board(*(column.buffer for column in columns))

@@ -1,0 +1,100 @@
+"""Finds the neighbours of new rows among the rows that came before them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from graphstar.core.graph import Edges
+from graphstar.core.index import DenseIndex, SparseIndex
+from graphstar.core.similarity import least_similarity, similarities
+from graphstar.errors import GraphstarError
+from graphstar.parallel import in_threads, spans
+
+NEAREST = 8
+# Far above float32's rounding error, so no true neighbour fails to be a candidate.
+SLACK = 2e-3
+SCORES_AT_ONCE = 1 << 24
+SAMPLE = 256
+
+
+class NoRoomError(GraphstarError):
+    """The new rows have, or by a sample will have, more edges than there is room for."""
+
+
+class Nearest(NamedTuple):
+    """For each row, its closest earlier rows by cosine, best first; -1 and 0 fill the gaps."""
+
+    rows: np.ndarray
+    cosines: np.ndarray
+
+
+def probe(
+    index: SparseIndex | DenseIndex,
+    rows: np.ndarray,
+    copies: np.ndarray,
+    threshold: float,
+    measure: str,
+    room: float,
+) -> tuple[Edges, Nearest]:
+    """The exact edges from ``rows`` to earlier rows that have ``copies``, and the nearest of those.
+
+    Cosine is never below Dice or Jaccard, so it proposes the candidates for all three.
+    """
+    nearest = Nearest(
+        np.full((len(rows), NEAREST), -1, np.int32), np.zeros((len(rows), NEAREST), np.float32)
+    )
+
+    def work(block: np.ndarray) -> Edges:
+        scores = index.cosines(rows[block])
+        a, b = _pick(scores, rows, block, copies, np.float32(threshold - SLACK), *nearest)
+        weight = similarities(index.raw(), a, b, measure, index.norms.values)
+        kept = weight >= least_similarity(threshold)
+        return Edges(a[kept], b[kept], weight[kept])
+
+    # In a shuffled order, the first blocks are a fair sample of the rest.
+    order = np.arange(len(rows))
+    if len(rows) > SAMPLE:
+        np.random.default_rng(0).shuffle(order)
+    size = max(1, min(index.BLOCK, SCORES_AT_ONCE // max(1, len(copies))))
+    blocks = [order[span] for span in spans(len(rows), size)] or [order]
+    found, count, done = [], 0, 0
+    for block, edges in zip(blocks, in_threads(work, blocks), strict=True):
+        found.append(edges)
+        count, done = count + len(edges.a), done + len(block)
+        if count > room or (done >= SAMPLE and count * len(rows) > 2 * room * done):
+            raise NoRoomError
+    return Edges(*map(np.concatenate, zip(*found, strict=True))), nearest
+
+
+@njit(cache=True, nogil=True)
+def _pick(
+    scores: np.ndarray,
+    rows: np.ndarray,
+    block: np.ndarray,
+    copies: np.ndarray,
+    cutoff: float,
+    nearest: np.ndarray,
+    cosines: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    pairs = []
+    for i, position in enumerate(block):
+        row, best, others, line = rows[position], cosines[position], nearest[position], scores[i]
+        bar = min(cutoff, best[-1])
+        for other in range(row):
+            score = line[other]
+            if score <= bar or copies[other] == 0:
+                continue
+            if score > cutoff:
+                pairs.append((row, other))
+            if score > best[-1]:
+                at = len(best) - 1
+                while at > 0 and best[at - 1] < score:
+                    best[at], others[at] = best[at - 1], others[at - 1]
+                    at -= 1
+                best[at], others[at] = score, other
+                bar = min(cutoff, best[-1])
+    a, b = np.empty(len(pairs), np.int32), np.empty(len(pairs), np.int32)
+    for i, pair in enumerate(pairs):
+        a[i], b[i] = pair
+    return a, b
