@@ -14,12 +14,12 @@ _HTML = re.compile(
     r"|/(?:p|a|b|i|em|strong|div|span|font|li|td|h[1-6]|pre|body|script|style|blockquote)>))"
 )
 _ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
-_LINK = re.compile(r"(?:https?://|www\.(?=[A-Za-z0-9]))[!#-;=?-~]+")
+_LINKS = [re.compile(rf"{start}[!#-;=?-~]+") for start in ("https?://", r"www\.[-.\w]{1,64}(?=/)")]
 _ATTRIBUTION = r"""
     (?:On|Am|Le|El|Il|Op|Em)\ (?=[^\n]{0,160}(?:\d:\d\d|@)|[^\n]{0,160}\s{1,4}>)
     [^\n]{4,160}?\s(?:wrote|schrieb|a\ écrit|escribió|ha\ scritto|schreef|escreveu)[^\n:]{0,100}:"""
 _MAIL_LINE = re.compile(
-    rf"""\n[ \t]{{0,8}}+(?=[->_A-Z])(?:
+    rf"""\n(?![a-z])[ \t]{{0,8}}+(?=[->_A-Z])(?:
         (?P<quote> >[^\n]* | {_ATTRIBUTION} (?=\s{{1,8}}>) )
       | (?P<thread>
             {_ATTRIBUTION} [ \r]{{0,4}}$
@@ -61,8 +61,9 @@ def clean(text: str) -> str:
         text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
     if "\n" in text and (text[0] == ">" or _MAIL_LINE.search(text)):
         text = _unless_empty(_own_lines(f"\n{text}"), text)
-    if ("/" in text and "://" in text) or "www." in text:
-        text = _unless_empty(_LINK.sub(" ", text), text)
+    if "/" in text and ("://" in text or "www." in text):
+        for link in _LINKS:
+            text = _unless_empty(link.sub(" ", text), text)
     return text.strip()
 
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
-from itertools import accumulate, chain
+from copy import copy
+from functools import cache
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from graphstar.parallel import in_threads
 from graphstar.progress import progress
@@ -16,36 +17,40 @@ from graphstar.text.document import Document
 from graphstar.text.memo import Memo
 from graphstar.text.tokens import KEY_SPACE, Analyzer, term_key
 
-_BULK_CHARACTERS = 30_000
-_BLOCK_CHARACTERS = 8_000_000
+_BULK_CHARACTERS = 400_000
+_BLOCK_CHARACTERS = 2_000_000
+_EMPTY_ROW = csr_array((1, KEY_SPACE), dtype=np.float32)
 _FLOAT32 = np.finfo(np.float32)
 
 
 def term_matrix(indptr: ArrayLike, keys: ArrayLike, counts: ArrayLike) -> csr_array:
     """Rows of term counts or weights from CSR arrays. Keys must ascend within each row."""
-    indptr = np.asarray(indptr, np.int64)
-    return csr_array(
-        (np.asarray(counts, np.float32), np.asarray(keys, np.int64), indptr),
-        shape=(len(indptr) - 1, KEY_SPACE),
-    )
+    indptr, keys = np.asarray(indptr, np.int64), np.asarray(keys, np.int64)
+    counts = np.asarray(counts, np.float32)
+    if len(indptr) == 2 and len(keys) == indptr[1]:
+        # SciPy's constructor would take longer than counting and weighing one document.
+        row = copy(_EMPTY_ROW)
+        row.indptr, row.indices, row.data = indptr, keys, counts
+        return row
+    return csr_array((counts, keys, indptr), shape=(len(indptr) - 1, KEY_SPACE))
 
 
 def count_terms(documents: Sequence[Document], analyzer: Analyzer) -> csr_array:
     """Count each document's ``terms``, as given, or else the terms of its cleaned content.
 
-    A row depends on its document alone. Time is linear in the text, and memory beyond the result
-    is bounded, since long inputs are counted in blocks.
+    A row depends on its document alone. Time is linear in the text, and memory in the result,
+    since long inputs are counted in blocks.
     """
-    count_block = partial(_count_block, keys=_chunk_keys(analyzer.language))
-    blocks = _blocks(documents)
-    if len(blocks) == 1:
-        return count_block(documents)
-    parts = []
-    with progress("Counting terms", len(documents)) as advance:
-        for part in in_threads(count_block, blocks):
-            parts.append(part)
-            advance(part.shape[0])
-    return vstack(parts, format="csr")
+    sizes = [len(document.text or document.title or "") for document in documents]
+    if sum(sizes) < _BULK_CHARACTERS:
+        keys_of = _chunk_keys(analyzer.language).__getitem__
+        chunks = (map(keys_of, text.split()) for text in _texts(documents))
+        counts = _from_rows([Counter(chain.from_iterable(row)) for row in chunks])
+    else:
+        counts = _count_in_bulk(documents, np.cumsum(sizes), analyzer)
+    if any(document.terms for document in documents):
+        counts += _from_rows([_keyed(document.terms or {}) for document in documents])
+    return counts
 
 
 @cache
@@ -54,28 +59,25 @@ def _chunk_keys(language: str) -> Memo[tuple[int, ...]]:
     return Memo(lambda chunk: tuple(map(term_key, terms(chunk))))
 
 
-def _blocks(documents: Sequence[Document]) -> list[Sequence[Document]]:
-    blocks, start, size = [], 0, 0
-    for end, document in enumerate(documents):
-        if size > _BLOCK_CHARACTERS:
-            blocks.append(documents[start:end])
-            start, size = end, 0
-        size += len(document.text or document.title or "")
-    return [*blocks, documents[start:]]
+def _texts(documents: Sequence[Document]) -> list[str]:
+    return [clean(document.content) if document.terms is None else "" for document in documents]
 
 
-def _count_block(documents: Sequence[Document], keys: Memo[tuple[int, ...]]) -> csr_array:
-    texts = [clean(document.content) if document.terms is None else "" for document in documents]
-    if sum(map(len, texts)) < _BULK_CHARACTERS:
-        chunks = (map(keys.__getitem__, text.split()) for text in texts)
-        counts = _from_rows([Counter(chain.from_iterable(row)) for row in chunks])
-    else:
-        from graphstar.text.chunks import count_chunks
+def _count_in_bulk(
+    documents: Sequence[Document], ends: np.ndarray, analyzer: Analyzer
+) -> csr_array:
+    from graphstar.text.chunks import ChunkCounter
 
-        counts = term_matrix(*count_chunks(texts, keys.__getitem__))
-    if any(document.terms for document in documents):
-        counts += _from_rows([_keyed(document.terms or {}) for document in documents])
-    return counts
+    count = ChunkCounter(analyzer).count
+    cuts = np.flatnonzero(np.diff(ends // _BLOCK_CHARACTERS)) + 1
+    blocks = [slice(*span) for span in pairwise([0, *cuts, len(documents)])]
+    parts = []
+    with progress("Counting terms", len(documents)) as advance:
+        for indptr, *part in in_threads(lambda block: count(_texts(documents[block])), blocks):
+            parts.append((np.diff(indptr), *part))
+            advance(len(indptr) - 1)
+    lengths, keys, counts = map(np.concatenate, zip(*parts, strict=True))
+    return term_matrix(np.append(0, lengths.cumsum()), keys, counts)
 
 
 def _keyed(terms: Mapping[str, float]) -> dict[int, float]:

@@ -5,12 +5,13 @@ needs a new ``TOKENIZER_VERSION``.
 """
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import regex
 from Stemmer import Stemmer, algorithms
 from xxhash import xxh3_64_intdigest
@@ -74,6 +75,12 @@ def term_key(stem: str) -> int:
     return xxh3_64_intdigest(stem.encode("utf-8", "surrogatepass")) >> 2
 
 
+def term_keys(stems: Iterable[str]) -> np.ndarray:
+    """The ``term_key`` of each term that an analyzer gave."""
+    hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, stems)), np.uint64)
+    return (hashes >> 2).view(np.int64)
+
+
 def normalize(text: str) -> str:
     """The text in NFKC, with plain apostrophes and no invisible signs."""
     if text.isascii():
@@ -129,19 +136,24 @@ class Analyzer:
 
     def word_terms(self, word: str) -> list[str]:
         """A word's stem, or a run's pieces; nothing for a stop word or a lone letter or digit."""
-        if word.isascii() and self.language != "turkish":
-            folded = word.lower()
-        elif is_run(word):
+        if is_run(word):
             return [piece for piece in _pieces(word) if piece not in self.stop_words]
-        else:
-            dotless = word.replace("I", "ı") if self.language == "turkish" else word
-            folded = dotless.replace("İ", "i").casefold()
-        if len(folded) < 2 or (folded in self.stop_words and word not in _ACRONYMS):
-            return []
-        if "." in folded and folded[1] == "." and folded[0].isalpha():
-            folded = folded.replace(".", "")
+        if word[1:2] == "." and word[0].isalpha():
+            folded = word.replace(".", "").lower()
             return [] if word.islower() and folded in self.stop_words else [folded]
-        return [self._stem(folded) or folded]
+        return [stem for stem in self.stems([word]) if stem]
+
+    def stems(self, plain: list[str]) -> list[str]:
+        """The term of each word that is no run and no abbreviation, or "" if it has none."""
+        stem, stop_words = self._stem, self.stop_words
+        dotless = "ı" if self.language == "turkish" else "I"
+        return [
+            stem(folded) or folded
+            if len(folded := word.replace("I", dotless).replace("İ", "i").casefold()) > 1
+            and (folded not in stop_words or word in _ACRONYMS)
+            else ""
+            for word in plain
+        ]
 
 
 def scripts(run: str) -> Iterator[tuple[str, list[str]]]:
