@@ -1,0 +1,56 @@
+"""The threshold graph of a user's matrix."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from graphstar.core.duplicates import carriers, fingerprints
+from graphstar.core.graph import Edges, Graph
+from graphstar.core.join import join
+from graphstar.core.similarity import as_vectors, check_threshold, measure_number
+from graphstar.core.threshold import DEFAULT_MAX_EDGES, budgeted_join
+
+
+def similarity_graph(
+    X: Any,
+    threshold: float | None = None,
+    *,
+    measure: str = "cosine",
+    max_edges: int = DEFAULT_MAX_EDGES,
+    scheduler: str | None = None,
+) -> sparse.csr_array:
+    """The similarity of every pair of rows that reaches ``threshold - 1e-6``: exact, in float64.
+
+    ``X`` is sparse or dense, and is read as float32. The result is symmetric and has no diagonal.
+    Copies of a row are all linked, so they count towards ``max_edges``.
+
+    >>> similarity_graph([[1, 0], [3, 4], [0, 1]], threshold=0.7).toarray().tolist()
+    [[0.0, 0.0, 0.0], [0.0, 0.0, 0.8], [0.0, 0.8, 0.0]]
+    """
+    vectors = as_vectors(X)
+    count = vectors.shape[0]
+    if threshold is None:
+        threshold = threshold_graph(vectors, None, measure, max_edges, scheduler)[0]
+    measure_number(measure)
+    edges = join(vectors, check_threshold(threshold), measure, max_edges, scheduler)
+    _, indptr, neighbours, weights = Graph.of(np.arange(count), edges)
+    indptr = indptr.astype(sparse.get_index_dtype(maxval=len(weights)))
+    # Transposing sorts each row's columns, in linear time.
+    return sparse.csc_array((weights, neighbours, indptr), shape=(count, count)).tocsr()
+
+
+def threshold_graph(
+    X: Any, threshold: float | None, measure: str, max_edges: int, scheduler: str | None = None
+) -> tuple[float, Graph]:
+    """The threshold used, automatic if none is given, and the graph with copies held once."""
+    vectors = as_vectors(X)
+    measure_number(measure)
+    threshold = None if threshold is None else check_threshold(threshold)
+    carrier, lots = carriers(vectors), fingerprints(vectors)
+    rows = np.flatnonzero((carrier == np.arange(len(carrier))) & (lots != 0)).astype(np.int32)
+    dense = isinstance(vectors, np.ndarray)
+    threshold, (a, b, weight) = budgeted_join(
+        vectors[rows], lots[rows], threshold, measure, max_edges, scheduler, dense
+    )
+    return threshold, Graph.of(carrier, Edges(rows[a], rows[b], weight))

@@ -1,0 +1,115 @@
+"""Documents as arrays: their ids, raw term counts and dense vectors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from xxhash import xxh3_64_digest
+
+from graphstar.core.similarity import Vectors
+from graphstar.errors import InputError
+from graphstar.pipeline.settings import VECTORS, Settings
+from graphstar.text.counts import count_terms
+from graphstar.text.document import Document
+from graphstar.text.tokens import Analyzer
+from graphstar.text.values import brief
+from graphstar.text.weights import Rarity, weigh
+
+# Beyond these lengths float32 products overflow or vanish, and the kernels would miss candidates.
+SHORTEST, LONGEST = 1e-15, 1e15
+
+analyzer_for = cache(Analyzer)
+
+
+class Corpus(NamedTuple):
+    """A row for each document. ``dense`` has no columns under TF-IDF."""
+
+    ids: list[str]
+    counts: sparse.csr_array
+    dense: np.ndarray
+
+    @classmethod
+    def of(cls, documents: Sequence[Document], settings: Settings, dimensions: int = 0) -> Corpus:
+        """From documents that ``admitted`` has passed and that have been embedded if need be."""
+        counts = count_terms(documents, analyzer_for(settings.language))
+        dense = np.empty((len(documents), dimensions), np.float32)
+        if settings.dense and documents:
+            dense = _stack(documents, dimensions)
+        return cls([document.id for document in documents], counts, dense)
+
+    def take(self, rows: np.ndarray) -> Corpus:
+        return Corpus([self.ids[row] for row in rows.tolist()], self.counts[rows], self.dense[rows])
+
+    def then(self, other: Corpus) -> Corpus:
+        """These rows followed by the other's."""
+        if not (self.ids and other.ids):
+            return self if self.ids else other
+        counts = sparse.vstack([self.counts, other.counts], format="csr")
+        return Corpus(self.ids + other.ids, counts, np.vstack([self.dense, other.dense]))
+
+    def vectors(self, settings: Settings, rarity: Rarity) -> Vectors:
+        """The vectors whose similarities decide the edges."""
+        if self.dense.shape[1]:
+            return self.dense
+        return weigh(self.counts, rarity, binary=settings.weighting == "binary")
+
+
+def id_hashes(ids: Sequence[str]) -> np.ndarray:
+    """A 64-bit hash of each id. Samples are drawn by these lots, so order plays no part."""
+    digests = b"".join([xxh3_64_digest(key.encode()) for key in ids])
+    return np.frombuffer(digests, "<i8").astype(np.int64)
+
+
+def admitted(documents: list[Document], settings: Settings) -> list[Document]:
+    """The documents, if the model can use them. Under a text model a vector is just a field."""
+    if settings.model == VECTORS:
+        for document in documents:
+            if document.vector is None:
+                raise InputError(
+                    f"Document {brief(document.id)} has no vector, and the model here is the "
+                    "documents' own vectors. Give each one, or use --model tfidf for all."
+                )
+        return documents
+    return [
+        document
+        if document.vector is None and not (settings.embeds and document.terms)
+        else _for_text_model(document, settings)
+        for document in documents
+    ]
+
+
+def _for_text_model(document: Document, settings: Settings) -> Document:
+    if not document.content and (settings.embeds or document.terms is None):
+        raise InputError(
+            f"Document {brief(document.id)} has no text, which the model {settings.model!r} "
+            "needs. Keep documents of another model in another collection (-c)."
+        )
+    if document.vector is None:
+        return document
+    fields = document.fields | {"vector": document.vector.tolist()}
+    return replace(document, vector=None, fields=fields)
+
+
+def _stack(documents: Sequence[Document], dimensions: int) -> np.ndarray:
+    rows = [np.asarray(document.vector) for document in documents]
+    dimensions = dimensions or len(rows[0])
+    for document, row in zip(documents, rows, strict=True):
+        if len(row) != dimensions:
+            raise InputError(
+                f"Document {brief(document.id)} has a vector of {len(row)} dimensions, and the "
+                f"others have {dimensions}. Use one model for all."
+            )
+    dense = np.array(rows, np.float32)
+    peaks = np.maximum(dense.max(axis=1), -dense.min(axis=1))
+    usable = (peaks == 0) | ((peaks >= SHORTEST) & (peaks <= LONGEST))
+    if not usable.all():
+        raise InputError(
+            f"Document {brief(documents[usable.argmin()].id)} has a vector whose largest value is "
+            f"not between {SHORTEST:g} and {LONGEST:g}. Scale it."
+        )
+    return dense

@@ -1,0 +1,17 @@
+"""The topic of a document that arrives between two refreshes."""
+
+from collections.abc import Iterable
+
+
+def least_cosine(threshold: float, dense: bool) -> float:
+    """How close a document must be to have a say. Topics are looser than stars."""
+    return min(threshold, 0.8 if dense else 0.3) / 2
+
+
+def vote(topics: Iterable[int], cosines: Iterable[float], least: float) -> int | None:
+    """The topic that the nearest documents favour, each by its squared cosine; None if all are far."""
+    votes: dict[int, float] = {}
+    for topic, cosine in zip(topics, cosines, strict=True):
+        if cosine >= least:
+            votes[topic] = votes.get(topic, 0) + cosine * cosine
+    return max(votes, key=votes.__getitem__, default=None)
