@@ -22,7 +22,7 @@ _KINDS[list(WORD_JOINERS.encode())] = _JOINER
 
 
 class ChunkCounter:
-    """Counts blocks of texts, from any number of threads. Chunks are told apart by a 64-bit hash."""
+    """Counts blocks of texts, from any number of threads. A 64-bit hash tells chunks apart."""
 
     def __init__(self, analyzer: Analyzer) -> None:
         self._analyzer = analyzer

@@ -19,6 +19,7 @@ from graphstar.text.tokens import KEY_SPACE, Analyzer, term_key
 
 _BULK_CHARACTERS = 400_000
 _BLOCK_CHARACTERS = 2_000_000
+_EDGE_SIGNS = '.,:;!?()"'
 _EMPTY_ROW = csr_array((1, KEY_SPACE), dtype=np.float32)
 _FLOAT32 = np.finfo(np.float32)
 
@@ -55,8 +56,18 @@ def count_terms(documents: Sequence[Document], analyzer: Analyzer) -> csr_array:
 
 @cache
 def _chunk_keys(language: str) -> Memo[tuple[int, ...]]:
-    terms = Analyzer(language).terms
-    return Memo(lambda chunk: tuple(map(term_key, terms(chunk))))
+    analyzer = Analyzer(language)
+
+    def keys_of(chunk: str) -> tuple[int, ...]:
+        if chunk.isalnum() and chunk.isascii():
+            [stem] = analyzer.stems([chunk])
+            return (term_key(stem),) if stem else ()
+        if (bare := chunk.strip(_EDGE_SIGNS)) != chunk:
+            return memo[bare]
+        return tuple(map(term_key, analyzer.terms(chunk)))
+
+    memo = Memo(keys_of)
+    return memo
 
 
 def _texts(documents: Sequence[Document]) -> list[str]:
@@ -87,10 +98,12 @@ def _keyed(terms: Mapping[str, float]) -> dict[int, float]:
 
 
 def _from_rows(rows: Sequence[Mapping[int, float]]) -> csr_array:
-    matrix = term_matrix(
-        [0, *accumulate(map(len, rows))],
-        list(chain.from_iterable(rows)),
-        list(chain.from_iterable(row.values() for row in rows)),
-    )
+    indptr = [0, *accumulate(map(len, rows))]
+    keys = np.fromiter(chain.from_iterable(rows), np.int64, indptr[-1])
+    counts = np.fromiter(chain.from_iterable(row.values() for row in rows), np.float32, indptr[-1])
+    if len(rows) == 1:
+        order = keys.argsort()
+        return term_matrix(indptr, keys[order], counts[order])
+    matrix = term_matrix(indptr, keys, counts)
     matrix.sort_indices()
     return matrix

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from graphstar.parallel import in_threads, spans
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # Documents imagined to hold none of the terms. They let the words that a collection of two or
 # three has in common count, and fade as it grows.
 _UNSEEN_DOCUMENTS = 8
-_BULK_TERMS = 50_000
+_BULK_TERMS = 100_000
 _BLOCK_TERMS = 1_000_000
 
 
@@ -36,10 +38,11 @@ class Rarity:
 
     def idf(self, keys: np.ndarray) -> np.ndarray:
         """``ln((documents + 8) / frequency)``: positive, with an unseen term counted as seen once."""
-        frequencies = np.ones(len(keys))
         if len(self.keys):
-            places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
-            np.copyto(frequencies, self.frequencies[places], where=self.keys[places] == keys)
+            places = self.keys[:-1].searchsorted(keys)
+            frequencies = np.where(self.keys[places] == keys, self.frequencies[places], 1)
+        else:
+            frequencies = np.ones(len(keys))
         return np.log((self.documents + _UNSEEN_DOCUMENTS) / frequencies)
 
     def to_bytes(self) -> bytes:
@@ -60,7 +63,6 @@ def weigh(counts: csr_array, rarity: Rarity, binary: bool = False) -> csr_array:
     A count below one stands for itself, so every weight is positive. A row's weights are the same
     to the bit whether it is weighed alone or among others.
     """
-    from graphstar.parallel import in_threads, spans
     from graphstar.text.counts import term_matrix
 
     weights = np.ones(counts.nnz, np.float32)
