@@ -50,7 +50,7 @@ def address():
             yield Address(container.get_connection_url(), "neo4j", password, "neo4j")
     else:
         server = LocalServer(Path(tempfile.mkdtemp(dir=home())))
-        yield server.start(keep=True)
+        yield server.start()
         server.stop()
 
 

@@ -4,8 +4,6 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import platformdirs
-
 
 @dataclass(frozen=True)
 class Address:
@@ -22,4 +20,6 @@ def home() -> Path:
     chosen = os.environ.get("GRAPHSTAR_HOME")
     if chosen:
         return Path(chosen).expanduser().absolute()
+    import platformdirs
+
     return platformdirs.user_data_path("graphstar", appauthor=False)

@@ -4,12 +4,15 @@ import json
 import os
 import re
 import socket
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
 HOST = "127.0.0.1"
+PULSE_SECONDS = 1
+# Bolt's magic number and four offers of a version, of which we make one: 5.0 to 5.8.
+BOLT_GREETING = bytes.fromhex("6060b017 00080805") + bytes(12)
 
 
 class Record(NamedTuple):
@@ -46,27 +49,25 @@ class Folder:
     def write(self, record: Record) -> None:
         replace_text(self._record, json.dumps(record._asdict()))
 
-    def process(self, pid: int) -> psutil.Process | None:
-        """The process with this id, if it is alive and was started for this folder."""
-        try:
-            process = psutil.Process(pid)
-            return process if self.argument in process.cmdline() else None
-        except psutil.Error:
-            return None
+    def pulse(self) -> None:
+        """The supervisor's sign that it has just seen its server alive."""
+        with suppress(OSError):
+            os.utime(self._record)
 
-    def serving(self) -> Record | None:
-        """The record of a server that has started and still accepts connections."""
-        record = self.read()
-        if not (record and record.ready and self.process(record.pid)):
-            return None
-        with socket.socket() as probe:
-            probe.settimeout(5)
-            return record if probe.connect_ex((HOST, record.port)) == 0 else None
+    def answering(self) -> Record | None:
+        """The record, if the pulse is fresh and the port answers a Bolt greeting.
 
-    def supervised(self) -> Record | None:
-        """The record of a serving server that also has its supervisor."""
-        record = self.serving()
-        return record if record and self.process(record.supervisor) else None
+        This is every command's check, so it spares them the import of psutil. It can miss a server
+        that is merely slow; ``processes.supervised`` does not.
+        """
+        with suppress(OSError), socket.socket() as probe:
+            age = time.time() - self._record.stat().st_mtime
+            if abs(age) < 2 * PULSE_SECONDS and (record := self.read()) and record.ready:
+                probe.settimeout(2)
+                probe.connect((HOST, record.port))
+                probe.sendall(BOLT_GREETING)
+                return record if probe.recv(4)[3:] == b"\x05" else None
+        return None
 
     def last_words(self) -> str:
         """The end of a sentence about a failure: its deepest cause, and where to read more."""

@@ -16,7 +16,7 @@ from graphstar.progress import counted, log, progress
 MIRROR = "GRAPHSTAR_MAVEN_MIRROR"
 CONNECTIONS = 8
 ATTEMPTS = 3
-TIMEOUT_SECONDS = 30
+TIMEOUT_SECONDS = (10, 30)  # to connect, and between bytes
 
 
 class Jar(NamedTuple):
@@ -82,10 +82,12 @@ def _download_all(jars: list[Jar], folder: Path) -> None:
                             if abandoned:
                                 return
                             advance(stream.write(chunk))
+                            if stream.tell() > jar.size:
+                                break
             except requests.RequestException as error:
                 # The library's own message would repeat a password in the mirror's address.
-                refused = error.response is not None
-                cause = f"HTTP {error.response.status_code}" if refused else type(error).__name__
+                answer = error.response
+                cause = type(error).__name__ if answer is None else f"HTTP {answer.status_code}"
             else:
                 if jar.matches(partial):
                     partial.replace(folder / jar.name)

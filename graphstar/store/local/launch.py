@@ -1,5 +1,6 @@
 """Sets up Neo4j's folder and launches its process."""
 
+import hashlib
 import os
 import secrets
 import socket
@@ -11,7 +12,7 @@ from graphstar.errors import ServerError
 from graphstar.store.local.folder import HOST, Folder, Record, replace_text
 from graphstar.store.local.java import Java
 from graphstar.store.local.releases import Release
-from graphstar.store.local.settings import configuration, jvm_flags, machine_memory
+from graphstar.store.local.settings import configuration, jvm_flags, memory_limits
 
 
 class Installation(NamedTuple):
@@ -21,24 +22,22 @@ class Installation(NamedTuple):
     jars: Path
     java: Java
 
-    def command(self, *flags: str) -> list[str]:
-        return [self.java.executable, *flags, "-cp", str(self.jars / "*")]
-
 
 def launch(folder: Folder, installation: Installation) -> Record:
     """Start Neo4j, on its former port if that is free, and record it as not yet ready."""
+    release, jars, java = installation
     former = folder.read()
     port = (former and free_port(former.port)) or free_port(0)
     if not port:
         raise ServerError(f"Cannot listen on {HOST}.")
-    memory = machine_memory()
+    heap, page_cache = memory_limits()
     conf = folder.path / "conf"
     conf.mkdir(exist_ok=True)
-    replace_text(conf / "neo4j.conf", configuration(installation.release, port, memory))
+    replace_text(conf / "neo4j.conf", configuration(release, port, page_cache))
     if not (folder.path / "data/databases/system").exists():
-        _set_password(folder, installation)
+        _set_password(folder)
     folder.keep.unlink(missing_ok=True)
-    command = [*installation.command(*jvm_flags(memory)), installation.release.main_class]
+    command = [java.executable, *jvm_flags(heap), "-cp", str(jars / "*"), release.main_class]
     with folder.output.open("ab") as output:
         output.truncate(0)
         server = subprocess.Popen(
@@ -46,8 +45,7 @@ def launch(folder: Folder, installation: Installation) -> Record:
             stdout=output,
             stderr=output,
         )
-    versions = installation.release.version, installation.java.version
-    record = Record(server.pid, os.getpid(), port, *versions, ready=False)
+    record = Record(server.pid, os.getpid(), port, release.version, java.version, ready=False)
     folder.write(record)
     return record
 
@@ -61,17 +59,13 @@ def free_port(port: int) -> int | None:
         return None
 
 
-def _set_password(folder: Folder, installation: Installation) -> None:
-    # Hex, since a leading "-" would read as an option; in a file, since `ps` shows arguments.
-    password = secrets.token_hex(16)
+def _set_password(folder: Folder) -> None:
+    """Write what ``neo4j-admin dbms set-initial-password`` would, without starting another JVM."""
+    password, salt, rounds = secrets.token_hex(16), secrets.token_bytes(32), 1024
+    digest = salt + password.encode()
+    for _ in range(rounds):
+        digest = hashlib.sha256(digest).digest()
     replace_text(folder.password, password)
-    arguments = folder.path / "password.args"
-    replace_text(arguments, f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
-    try:
-        subprocess.run(
-            [*installation.command("-XX:TieredStopAtLevel=1"), f"@{arguments}"],
-            env=os.environ | {"NEO4J_HOME": str(folder.path)},
-            check=True,
-        )
-    finally:
-        arguments.unlink()
+    initial = folder.path / "data/dbms/auth.ini"
+    initial.parent.mkdir(parents=True, exist_ok=True)
+    replace_text(initial, f"neo4j:SHA-256,{digest.hex()},{salt.hex()},{rounds}:\n")

@@ -1,25 +1,13 @@
-"""The client's side of the local server."""
+"""The client's side of the local server. It imports little, since every command loads it."""
 
-import os
-import subprocess
-import sys
-import threading
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from graphstar.errors import ServerError
-from graphstar.progress import log
 from graphstar.store.address import Address, home
 from graphstar.store.local.folder import HOST, Folder, Record
-from graphstar.store.local.releases import SETTING, release_for, requested_release
-from graphstar.store.local.shutdown import shut_down
-
-IDLE_SECONDS = 30 * 60
-START_SECONDS = 10 * 60
+from graphstar.store.local.releases import SETTING, requested_release
 
 
 @dataclass(frozen=True)
@@ -54,7 +42,10 @@ class LocalServer:
         folder, requested = self._folder, requested_release()
         self.touch()
         try:
-            record = folder.supervised() or self._start()
+            if not (record := folder.answering()):
+                from graphstar.store.local.startup import start_up
+
+                record = start_up(folder)
             if keep:
                 folder.keep.touch()
         except OSError as error:
@@ -73,6 +64,8 @@ class LocalServer:
         """Stop the server, also one that is still starting, and wait until it has gone."""
         from filelock import FileLock, Timeout
 
+        from graphstar.store.local.processes import shut_down
+
         while self._folder.lock.exists():
             shut_down(self._folder)
             with suppress(Timeout), FileLock(self._folder.lock, timeout=0.1):
@@ -80,8 +73,10 @@ class LocalServer:
 
     def status(self) -> ServerStatus:
         """Look, without starting anything or counting as use."""
+        from graphstar.store.local import processes
+
         folder = self._folder
-        serving = folder.serving()
+        serving = processes.serving(folder)
         latest = serving or folder.read()
         return ServerStatus(
             running=serving is not None,
@@ -95,7 +90,7 @@ class LocalServer:
         )
 
     def touch(self) -> None:
-        """Mark the server as in use. One system call."""
+        """Mark the server as in use."""
         with suppress(OSError):
             self._folder.used.touch()
 
@@ -108,50 +103,3 @@ class LocalServer:
                 f"({error.strerror}). Restore that file, or set GRAPHSTAR_HOME to another folder."
             ) from error
         return Address(f"bolt://{HOST}:{record.port}", "neo4j", password, "neo4j")
-
-    def _start(self) -> Record:
-        folder = self._folder
-        supervisor = self._spawn_supervisor()
-        deadline = time.monotonic() + START_SECONDS
-        while time.monotonic() < deadline:
-            ended = supervisor.poll() is not None
-            if record := folder.supervised():
-                return record
-            if ended:
-                raise ServerError(f"The local Neo4j did not start{folder.last_words()}")
-            time.sleep(0.02)
-        raise ServerError(f"The local Neo4j is still starting; see {folder.output}, and try again.")
-
-    def _spawn_supervisor(self) -> subprocess.Popen[bytes]:
-        from graphstar.store.local.jars import fetch_jars, manifest
-        from graphstar.store.local.java import clean_environment, find_java
-
-        folder = self._folder
-        former = folder.read()
-        release = release_for(former.neo4j if former else None)
-        folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.path.chmod(0o700)
-        cache = platformdirs.user_cache_path("graphstar", appauthor=False).absolute()
-        jars = cache / f"neo4j-{release.version}"
-        fetch_jars(manifest(release.version), jars)
-        java = find_java(release.javas, cache)
-        log.info("Starting Neo4j %s in %s", release.version, folder.path)
-        arguments = [folder.argument, release.version, str(jars), *java, str(IDLE_SECONDS)]
-        import_path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-        # Its own session or console keeps Ctrl-C away, and its own output keeps our pipes closable.
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
-        with folder.output.open("ab") as output:
-            supervisor = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.supervisor", *arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                cwd=folder.path,
-                env=clean_environment() | {"PYTHONPATH": import_path},
-                start_new_session=True,
-                creationflags=flags,
-            )
-        threading.Thread(target=supervisor.wait, daemon=True).start()
-        return supervisor

@@ -1,10 +1,13 @@
 """How the server is configured: ``neo4j.conf``, and the flags of its JVM."""
 
+import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from graphstar.errors import InputError
 from graphstar.store.local.folder import HOST
 from graphstar.store.local.releases import Release
 
@@ -21,7 +24,25 @@ def machine_memory() -> int:
     return memory
 
 
-def configuration(release: Release, port: int, memory: int) -> str:
+def memory_limits() -> tuple[int, int]:
+    """MiB of heap and of page cache. Both are ceilings: the server takes what its data needs."""
+    memory = machine_memory() // MIB
+    return (
+        _chosen("GRAPHSTAR_HEAP", least=256) or min(max(memory // 6, 512), 16 * 1024),
+        _chosen("GRAPHSTAR_PAGE_CACHE", least=16) or max(memory // 8, 64),
+    )
+
+
+def _chosen(setting: str, least: int) -> int | None:
+    if not (value := os.environ.get(setting)):
+        return None
+    size = re.fullmatch(r"([0-9]{1,6})([mg])b?", value.strip().lower())
+    if not size or (mib := int(size[1]) * (1024 if size[2] == "g" else 1)) < least:
+        raise InputError(f"{setting} is {value!r}; give a size such as 4g, of at least {least}m.")
+    return mib
+
+
+def configuration(release: Release, port: int, page_cache: int) -> str:
     """The text of ``neo4j.conf``. Without it Neo4j would open HTTP and send usage reports."""
     lines = [
         "# graphstar rewrites this file at every start.",
@@ -33,11 +54,13 @@ def configuration(release: Release, port: int, memory: int) -> str:
         "dbms.security.auth_enabled=true",
         "dbms.security.allow_csv_import_from_file_urls=false",
         "dbms.usage_report.enabled=false",
-        f"server.memory.pagecache.size={max(memory // 8 // MIB, 64)}m",
+        f"server.memory.pagecache.size={page_cache}m",
         # By default an empty database takes 256 MiB of disk, and logs are kept for days.
         "db.tx_log.preallocate=false",
         "db.tx_log.rotation.size=32M",
         "db.tx_log.rotation.retention_policy=2 files",
+        # Bounds the log that a large load leaves on disk, and the recovery after a crash.
+        "db.checkpoint.interval.time=2m",
         # By default stopping waits ten seconds for idle threads.
         "internal.server.bolt.thread_pool_shutdown_wait_time=1s",
         "internal.server.bolt.connection_shutdown_wait_time=1s",
@@ -46,11 +69,10 @@ def configuration(release: Release, port: int, memory: int) -> str:
     return "\n".join(lines) + "\n"
 
 
-def jvm_flags(memory: int) -> list[str]:
-    """Heap and page cache are ceilings: the server takes only what its data needs."""
+def jvm_flags(heap: int) -> list[str]:
     opened = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
     return [
-        f"-Xmx{max(memory // 6 // MIB, 512)}m",
+        f"-Xmx{heap}m",
         "-XX:+ExitOnOutOfMemoryError",
         "-Dio.netty.tryReflectionSetAccessible=true",
         "--enable-native-access=ALL-UNNAMED",

@@ -13,11 +13,11 @@ from pathlib import Path
 import psutil
 from filelock import FileLock, Timeout
 
-from graphstar.store.local.folder import Folder, Record
+from graphstar.store.local.folder import PULSE_SECONDS, Folder, Record
 from graphstar.store.local.java import Java
 from graphstar.store.local.launch import Installation, free_port, launch
+from graphstar.store.local.processes import has_ended, serving, shut_down, supervised
 from graphstar.store.local.releases import RELEASES
-from graphstar.store.local.shutdown import has_ended, shut_down
 
 LAUNCHES = 3
 
@@ -28,7 +28,7 @@ def supervise(folder: Folder, installation: Installation, idle_seconds: float) -
     while not lock.is_locked:
         with suppress(Timeout):
             lock.acquire(timeout=0.1)
-        if not lock.is_locked and folder.supervised():
+        if not lock.is_locked and supervised(folder):
             return
     if record := _adopt(folder) or _start(folder, installation):
         with suppress(psutil.NoSuchProcess):
@@ -37,7 +37,7 @@ def supervise(folder: Folder, installation: Installation, idle_seconds: float) -
 
 def _adopt(folder: Folder) -> Record | None:
     """Take over a working server whose supervisor was killed, and end one that is not working."""
-    if record := folder.serving():
+    if record := serving(folder):
         record = record._replace(supervisor=os.getpid())
         folder.write(record)
         return record
@@ -66,11 +66,12 @@ def _start(folder: Folder, installation: Installation) -> Record | None:
 def _watch(folder: Folder, record: Record, idle_seconds: float) -> None:
     server = psutil.Process(record.pid)
     seen, idle_since = None, time.monotonic()
-    while not has_ended(server, within=1):
+    while not has_ended(server, within=PULSE_SECONDS):
         if not _owns(folder, record):
             # A clean shutdown would write into whatever has taken the folder's place.
             server.kill()
             continue
+        folder.pulse()
         with suppress(FileNotFoundError):
             if (used := folder.used.stat().st_mtime_ns) != seen:
                 seen, idle_since = used, time.monotonic()

@@ -1,0 +1,65 @@
+"""Finds, checks and ends the processes that a folder's record names."""
+
+import socket
+from contextlib import suppress
+
+import psutil
+
+from graphstar.store.local.folder import HOST, Folder, Record
+
+PATIENCE_SECONDS = 120
+
+
+def process(folder: Folder, pid: int) -> psutil.Process | None:
+    """The process with this id, if it is alive and was started for this folder."""
+    try:
+        found = psutil.Process(pid)
+        return found if folder.argument in found.cmdline() else None
+    except psutil.Error:
+        return None
+
+
+def serving(folder: Folder) -> Record | None:
+    """The record of a server that has started and still accepts connections."""
+    record = folder.read()
+    if not (record and record.ready and process(folder, record.pid)):
+        return None
+    with socket.socket() as probe:
+        probe.settimeout(5)
+        return record if probe.connect_ex((HOST, record.port)) == 0 else None
+
+
+def supervised(folder: Folder) -> Record | None:
+    """The record of a serving server that also has its supervisor."""
+    record = serving(folder)
+    return record if record and process(folder, record.supervisor) else None
+
+
+def shut_down(folder: Folder) -> None:
+    """Stop the folder's server, if any, and wait until it has gone.
+
+    One that will not stop is killed; it recovers its commits from its log at the next start.
+    """
+    record = folder.read()
+    if record and (server := process(folder, record.pid)):
+        folder.write(record._replace(ready=False))
+        with suppress(psutil.NoSuchProcess):
+            server.terminate()
+            if not has_ended(server, within=PATIENCE_SECONDS):
+                server.kill()
+                has_ended(server, within=PATIENCE_SECONDS)
+
+
+def has_ended(target: psutil.Process, within: float) -> bool:
+    """Wait for a process to end. A zombie has ended: in a container nobody may ever reap it."""
+    step = min(within, 0.25)
+    for _ in range(round(within / step)):
+        try:
+            target.wait(step)
+        except psutil.TimeoutExpired:
+            with suppress(psutil.NoSuchProcess):
+                # A JVM's first thread turns zombie while the others still hold its files.
+                if target.status() != psutil.STATUS_ZOMBIE or target.num_threads() > 1:
+                    continue
+        return True
+    return False

@@ -1,0 +1,70 @@
+"""Fetches what the server needs, hands it to a new supervisor, and waits until it is ready."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import platformdirs
+
+from graphstar.errors import ServerError
+from graphstar.progress import log
+from graphstar.store.local.folder import Folder, Record
+from graphstar.store.local.jars import fetch_jars, manifest
+from graphstar.store.local.java import clean_environment, find_java
+from graphstar.store.local.processes import supervised
+from graphstar.store.local.releases import release_for
+from graphstar.store.local.settings import memory_limits
+
+IDLE_SECONDS = 30 * 60
+START_SECONDS = 10 * 60
+
+
+def start_up(folder: Folder) -> Record:
+    """The record of the folder's server, which is started unless it runs already."""
+    if record := supervised(folder):
+        return record
+    supervisor = _spawn_supervisor(folder)
+    deadline = time.monotonic() + START_SECONDS
+    while time.monotonic() < deadline:
+        ended = supervisor.poll() is not None
+        if record := supervised(folder):
+            return record
+        if ended:
+            raise ServerError(f"The local Neo4j did not start{folder.last_words()}")
+        time.sleep(0.02)
+    raise ServerError(f"The local Neo4j is still starting; see {folder.output}, and try again.")
+
+
+def _spawn_supervisor(folder: Folder) -> subprocess.Popen[bytes]:
+    memory_limits()  # a bad setting is refused here, before any download
+    former = folder.read()
+    release = release_for(former.neo4j if former else None)
+    folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.path.chmod(0o700)
+    cache = platformdirs.user_cache_path("graphstar", appauthor=False).absolute()
+    jars = cache / f"neo4j-{release.version}"
+    fetch_jars(manifest(release.version), jars)
+    java = find_java(release.javas, cache)
+    log.info("Starting Neo4j %s in %s", release.version, folder.path)
+    arguments = [folder.argument, release.version, str(jars), *java, str(IDLE_SECONDS)]
+    import_path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+    # Its own session or console keeps Ctrl-C away, and its own output keeps our pipes closable.
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    with folder.output.open("ab") as output:
+        supervisor = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.supervisor", *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            cwd=folder.path,
+            env=clean_environment() | {"PYTHONPATH": import_path},
+            start_new_session=True,
+            creationflags=flags,
+        )
+    threading.Thread(target=supervisor.wait, daemon=True).start()
+    return supervisor
