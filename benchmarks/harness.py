@@ -50,9 +50,9 @@ def minilm(data: Path, name: str) -> np.ndarray:
     folder = Path(os.environ.get("GRAPHSTAR_BENCH_CACHE") or user_cache_path("graphstar") / "bench")
     path = folder / f"{name}.npy"
     if not path.exists():
-        from graphstar.text.embeddings import load_encoder
+        from graphstar.text.embeddings import embed, load_encoder
 
-        vectors = load_encoder(MINILM).encode([document.content for document in load(data, name)])
+        vectors = embed([document.content for document in load(data, name)], load_encoder(MINILM))
         folder.mkdir(parents=True, exist_ok=True)
         unfinished = folder / f"{name}.{os.getpid()}.npy"
         np.save(unfinished, vectors)

@@ -13,6 +13,7 @@ from graphstar.core.prefixes import Placed
 
 _BATCH = 1 << 15
 _SCANNED_PER_POSTING = 6
+_1, _2, _3, _4 = np.arange(1, 5, dtype=np.uint64)
 
 
 class Candidates(NamedTuple):
@@ -24,6 +25,8 @@ class Candidates(NamedTuple):
 
 
 class _Index(NamedTuple):
+    """Postings are read four at a time, so each list is padded with shares of zero."""
+
     starts: np.ndarray
     stops: np.ndarray
     """By term: where its postings end so far. A place is posted after it has been a query."""
@@ -41,7 +44,7 @@ def candidates(placed: Placed, tile: slice, queries: slice, bar: float) -> Itera
     size = tile.stop - tile.start
     starts = np.zeros(len(placed.levels), np.uint32)
     room = _make_room(placed, tile.start, tile.stop, starts)
-    index = _Index(starts, starts.copy(), np.empty(room, np.uint16), np.empty(room, np.float32))
+    index = _Index(starts, starts.copy(), np.zeros(room, np.uint16), np.zeros(room, np.float32))
     sums, flags = np.zeros(size, np.float32), np.zeros(size // 8 + 1, np.uint64)
     found = Candidates(*(np.empty(_BATCH + size + 1, t) for t in (np.uint32, np.uint32, "f4")))
     _post(placed, index, tile.start, tile.start, min(tile.stop, queries.start))
@@ -61,7 +64,7 @@ def _make_room(placed: Placed, first: int, stop: int, starts: np.ndarray) -> int
             starts[placed.terms[k]] += placed.levels[placed.terms[k]] >= placed.ends[place]
     room = 0
     for term in range(len(starts)):
-        starts[term], room = room, room + starts[term]
+        starts[term], room = room, room + (starts[term] + 3) // 4 * 4
     return room
 
 
@@ -91,8 +94,8 @@ def _score(
 ) -> tuple[int, int]:
     """Fill ``found`` with a batch; return the next query and the number of pairs."""
     starts, stops, holders, shares = index
-    prefix_norms, signatures = placed.prefix_norms[base:], placed.signatures[base:]
-    last_end = placed.ends[base + len(sums) - 1]
+    prefix_norms = placed.prefix_norms[base : base + len(sums)]
+    longest, last_end = prefix_norms.max(), placed.ends[base + len(sums) - 1]
     count = np.uint64(0)
     while query < stop and count < _BATCH:
         entries = range(placed.starts[query], placed.starts[query + 1])
@@ -100,9 +103,16 @@ def _score(
         for k in entries:
             term, share = placed.terms[k], placed.shares[k]
             mass += np.float32(placed.levels[term] < end) * share * share
-            visits += np.int64(stops[term] - starts[term])
-            for p in range(np.uint64(starts[term]), np.uint64(stops[term])):
-                sums[holders[p]] += share * shares[p]
+            p, last = np.uint64(starts[term]), stops[term]
+            visits += np.int64(last - p)
+            while p < last:
+                # Reading the addresses ahead of the stores keeps four additions in flight.
+                a, b, c, d = holders[p], holders[p + _1], holders[p + _2], holders[p + _3]
+                sums[a] += share * shares[p]
+                sums[b] += share * shares[p + _1]
+                sums[c] += share * shares[p + _2]
+                sums[d] += share * shares[p + _3]
+                p += _4
         norm, earlier, first = np.sqrt(mass), min(len(sums), query - base), count
 
         # Collect and clear the sums, by a vectorised scan or by walking the postings again.
@@ -118,20 +128,24 @@ def _score(
                 sums[j] = 0
         else:
             for k in entries:
-                term = placed.terms[k]
-                for p in range(np.uint64(starts[term]), np.uint64(stops[term])):
-                    holder = holders[p]
-                    score, sums[holder] = sums[holder], 0
-                    found.targets[count], found.scores[count] = holder, score
-                    count += np.uint64(score + norm * prefix_norms[holder] >= bar)
+                p, last = np.uint64(starts[placed.terms[k]]), stops[placed.terms[k]]
+                while p < last:
+                    a, b, c, d = holders[p], holders[p + _1], holders[p + _2], holders[p + _3]
+                    if max(sums[a], sums[b], sums[c], sums[d]) + norm * longest >= bar:
+                        for holder in (a, b, c, d):
+                            score, sums[holder] = sums[holder], 0
+                            found.targets[count], found.scores[count] = holder, score
+                            count += np.uint64(score + norm * prefix_norms[holder] >= bar)
+                    else:
+                        sums[a] = sums[b] = sums[c] = sums[d] = 0
+                    p += _4
 
         # Prefixes with no term in common add nothing.
         last, count, signature = count, first, placed.signatures[query]
-        for c in range(first, last):
-            target, score = found.targets[c], found.scores[c]
-            found.queries[count], found.targets[count] = query, base + target
-            found.scores[count] = score
-            count += np.uint64((score >= bar) | (signatures[target] & signature != 0))
+        for i in range(first, last):
+            target, score = np.uint64(base + found.targets[i]), found.scores[i]
+            found.queries[count], found.targets[count], found.scores[count] = query, target, score
+            count += np.uint64((score >= bar) | (placed.signatures[target] & signature != 0))
 
         if earlier < len(sums):
             _post(placed, index, base, query, query + 1)

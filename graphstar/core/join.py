@@ -3,7 +3,7 @@
 Fast kernels propose candidates, with slack for their rounding, and the float64 similarity decides.
 """
 
-from contextlib import closing, nullcontext
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
@@ -56,12 +56,10 @@ def join(
     Edges(a=array([0], dtype=int32), b=array([1], dtype=int32), weight=array([0.8]))
     """
     number, norms = measure_number(measure), squared_norms(vectors)
-    dense = isinstance(vectors, np.ndarray)
+    method = DenseJoin if isinstance(vectors, np.ndarray) else SparseJoin
     parts = [Edges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))]
-    with serial_blas(len(norms)) if dense else nullcontext():
-        kernel = (DenseJoin if dense else SparseJoin)(
-            vectors, norms, _least_cosine(threshold, measure)
-        )
+    with serial_blas(vectors):
+        kernel = method(vectors, norms, _least_cosine(threshold, measure))
         budget = len(norms) ** 2 if max_edges is None else max_edges
         job = _Job(kernel, norms, threshold, number, budget, {})
         blocks, found = list(enumerate(kernel.blocks())), 0

@@ -3,14 +3,20 @@
 import pickle
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
 from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from graphstar.errors import InputError
+from graphstar.errors import InputError, ServerError
 from graphstar.parallel import Block, Result, in_threads
 
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
 Shared = TypeVar("Shared")
+
+_WORKER_WAIT_SECONDS = 120
 
 
 def run_blocks(
@@ -36,27 +42,56 @@ def _on_cluster(
     blocks: Sequence[Block],
     scheduler: str,
 ) -> Iterator[Result]:
-    try:
+    with _connect(scheduler) as client:
         import dask
-        from distributed import Client
-    except ImportError as error:
-        raise InputError("--scheduler needs Dask. Install graphstar[dask].") from error
-    try:
-        client = Client(scheduler, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from error
-    with client:
+        from distributed import KilledWorker
+        from distributed.comm import CommClosedError
+
         # Scattered data dies with its worker. A task's arguments stay on the scheduler.
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 EB"}):
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
             held = client.submit(pickle.loads, pickle.dumps(shared), pure=False)
         futures = (
             client.submit(partial(_call, function, block), held, pure=False) for block in blocks
         )
         # A window of blocks keeps the workers busy and bounds the results that wait on them.
         running = deque(islice(futures, max(16, 4 * sum(client.nthreads().values()))))
-        while running:
-            yield running.popleft().result()
-            running.extend(islice(futures, 1))
+        try:
+            while running:
+                yield _result(running.popleft(), scheduler)
+                running.extend(islice(futures, 1))
+        except (KilledWorker, CancelledError, CommClosedError) as error:
+            message = f"The Dask cluster at {scheduler} did not finish the work: {error}"
+            raise ServerError(message) from error
+
+
+def _connect(scheduler: str) -> "Client":
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask. Install graphstar[dask].") from error
+    try:
+        return Client(scheduler, set_as_default=False)
+    except ValueError as error:
+        raise InputError(f"Write --scheduler as tcp://HOST:PORT, not {scheduler!r}.") from error
+    except OSError as error:
+        raise ServerError(
+            f"No Dask scheduler answers at {scheduler}. Start one, or leave out --scheduler."
+        ) from error
+
+
+def _result(future: "Future", scheduler: str) -> Any:
+    """Waits for as long as the cluster has a worker; Dask itself would wait for ever."""
+    while True:
+        try:
+            return future.result(_WORKER_WAIT_SECONDS)
+        except TimeoutError:
+            if future.status == "error":
+                raise
+            if not future.client.nthreads():
+                raise ServerError(
+                    f"The Dask scheduler at {scheduler} has no workers. "
+                    f"Start some with: dask worker {scheduler}"
+                ) from None
 
 
 def _call(function: Callable[[Shared, Block], Result], block: Block, shared: Shared) -> Result:

@@ -10,8 +10,8 @@ from graphstar.core.candidates import candidates
 from graphstar.core.prefixes import Placed, place_rows
 from graphstar.parallel import spans
 
-_PREFIX_SHARE = 0.75
-_BUSY_TILE = 6144
+_PREFIX_SHARE = 0.65
+_BUSY_TILE = 4096
 _QUIET_TILE = 32768
 
 

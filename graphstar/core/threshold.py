@@ -1,6 +1,7 @@
 """The automatic threshold and the edge budget, both judged from a sample of the rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -30,10 +31,15 @@ class Sample:
     measure: str
 
     @classmethod
-    def draw(cls, vectors: Vectors, lots: np.ndarray, measure: str = "cosine") -> Self:
-        """Compare the rows with the smallest ``lots`` with all rows, distinct and not empty."""
-        rows = np.argsort(lots, kind="stable")[:SAMPLE_SIZE]
-        return cls(degree_table(vectors, rows, measure), len(lots), measure)
+    def draw(
+        cls, vectors: Vectors, lots: np.ndarray, measure: str = "cosine", least: float = 0
+    ) -> Self:
+        """Compare the rows with the smallest ``lots`` with all rows, distinct and not empty.
+
+        Naming the ``least`` threshold that will be asked about saves time.
+        """
+        order, size = np.argsort(lots, kind="stable"), min(len(lots), SAMPLE_SIZE)
+        return cls(degree_table(vectors, order, size, measure, least), len(lots), measure)
 
     def automatic_threshold(self, kind: Literal["terms", "dense"]) -> float:
         """The highest threshold at which nine rows in ten have three neighbours, within limits.
@@ -42,9 +48,7 @@ class Sample:
         degree passes ``MAX_MEAN_DEGREE``. A handful of rows say too little, and get a default.
         """
         handful = self.count <= _HANDFUL
-        floor = (_DEFAULT if handful else _FLOOR)[kind]
-        if self.measure == "jaccard":
-            floor /= 2 - floor
+        floor = _in_measure((_DEFAULT if handful else _FLOOR)[kind], self.measure)
         if kind == "dense" and self.count >= 8:
             # Some models score unrelated texts 0.7, so the floor counts from their level.
             unrelated = _last_step(self._edges() >= 0.75 * self.count * (self.count - 1) / 2)
@@ -69,11 +73,16 @@ class Sample:
 
     def _edges(self, errors: float = 0) -> np.ndarray:
         """The estimated edges at each step, plus so many standard errors."""
-        size = len(self.degrees)
+        estimate, error = self._estimate
+        return estimate + errors * error
+
+    @cached_property
+    def _estimate(self) -> tuple[np.ndarray, np.ndarray]:
+        size, edges = len(self.degrees), self.degrees.sum(axis=0) / 2
         if size == self.count:
-            return self.degrees.sum(axis=0) / 2
+            return edges, np.zeros_like(edges)
         error = self.degrees.std(axis=0) * np.sqrt(1 / size - 1 / self.count)
-        return (self.degrees.mean(axis=0) + errors * error) * self.count / 2
+        return edges * self.count / size, error * self.count / 2
 
 
 def budgeted_join(
@@ -92,7 +101,8 @@ def budgeted_join(
     """
     if threshold is not None and len(lots) * (len(lots) - 1) // 2 <= max_edges:
         return threshold, join(vectors, threshold, measure, scheduler=scheduler)
-    sample = Sample.draw(vectors, lots, measure)
+    least = threshold or (0 if dense_model else _in_measure(_FLOOR["terms"], measure))
+    sample = Sample.draw(vectors, lots, measure, least)
     wanted = threshold or sample.automatic_threshold("dense" if dense_model else "terms")
     tried = wanted
     while True:
@@ -115,17 +125,24 @@ def _join_or_advise(
     vectors: Vectors, sample: Sample, threshold: float, max_edges: int, scheduler: str | None
 ) -> Edges:
     """The edges, or an error with an estimate of their number and a higher threshold to try."""
-    expected = estimate = sample.edges_at(threshold)
+    estimate, aim = sample.edges_at(threshold), max_edges
     if not sample.surely_exceeds(threshold, max_edges):
         try:
             return join(vectors, threshold, sample.measure, max_edges, scheduler)
         except EdgeBudgetError as error:
-            estimate = max(expected, error.estimate)
-    fitting = sample.fitting_threshold(max_edges * expected // estimate)
+            if estimate <= max_edges:
+                # The sample fell short by an unknown amount. Halving keeps the attempts few.
+                estimate, aim = error.estimate, estimate // 2
+    fitting = sample.fitting_threshold(aim)
     if fitting is not None and fitting <= threshold:
         # The sample missed these edges altogether, so it cannot say where they end.
         fitting = min(round(threshold + 0.05, 3), 1.0) if threshold < 1 else None
     raise EdgeBudgetError(threshold, estimate, max_edges, fitting)
+
+
+def _in_measure(cosine: float, measure: str) -> float:
+    """The similarity of two equally long vectors with this cosine."""
+    return cosine / (2 - cosine) if measure == "jaccard" else cosine
 
 
 def _step(threshold: float) -> int:

@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from graphstar.core.similarity import Vectors
 from graphstar.keytable import factorize
@@ -20,8 +21,8 @@ def unit_rows(vectors: Vectors, norms: np.ndarray) -> Vectors:
     return sparse.csr_array((data, columns, indptr), shape=(len(norms), len(keys)))
 
 
-def serial_blas(rows: int) -> AbstractContextManager[object]:
-    """Keep BLAS to one thread while ours multiply tiles, unless few rows make that pointless."""
-    from threadpoolctl import threadpool_limits
-
-    return threadpool_limits(1, "blas") if rows > 1024 else nullcontext()
+def serial_blas(vectors: Vectors) -> AbstractContextManager[object]:
+    """Keep BLAS to one thread while ours multiply tiles of many dense rows."""
+    if isinstance(vectors, np.ndarray) and len(vectors) > 1024:
+        return threadpool_limits(1, "blas")
+    return nullcontext()
