@@ -1,0 +1,79 @@
+"""The cost of the online cover as documents arrive one at a time (the paper's Figures 7 and 8)."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from graphstar.core.online import NO_ROWS, OnlineCover
+from graphstar.core.similarity import Vectors
+from graphstar.progress import progress
+
+
+class Checkpoint(NamedTuple):
+    """A stream so far. ``seconds`` is processor time, and includes finding the neighbours."""
+
+    documents: int
+    edges: int
+    stars: int
+    broken: int
+    seconds: float
+
+
+class Stream(NamedTuple):
+    """Checkpoints at even steps, and the rows that are centers at the end, ascending."""
+
+    checkpoints: list[Checkpoint]
+    centers: np.ndarray
+
+
+def stream(
+    ids: Sequence[str],
+    vectors: Vectors,
+    threshold: float,
+    measure: str = "cosine",
+    *,
+    steps: int = 20,
+    seed: int = 0,
+) -> Stream:
+    """Insert the rows singly, in a random order. A star is broken when its center ceases to be one.
+
+    Copies of a vector count as documents, and share one set of edges.
+    """
+    dimensions = vectors.shape[1] if isinstance(vectors, np.ndarray) else 0
+    order = np.random.default_rng(seed).permutation(len(ids))
+    # Loading the kernels is no part of an update's cost.
+    for row in order[:1].tolist():
+        OnlineCover(threshold, measure, dimensions).update(NO_ROWS, [""], vectors[row : row + 1])
+    cover, center = OnlineCover(threshold, measure, dimensions), np.zeros(len(ids), bool)
+    due = set(np.linspace(0, len(ids), steps + 1).round().tolist())
+    checkpoints, broken, seconds = [], 0, 0.0
+    with progress("Inserting", len(ids)) as advance:
+        for count, row in enumerate(order.tolist(), 1):
+            vector = vectors[row : row + 1]
+            start = time.process_time()
+            change = cover.update(NO_ROWS, [ids[row]], vector)
+            seconds += time.process_time() - start
+            moved = np.union1d(change.new_home, change.added)
+            marks = cover.marks(moved).center
+            broken += int((center[moved] & ~marks).sum())
+            center[moved] = marks
+            if count in due:
+                stars = int(center.sum())
+                checkpoints.append(Checkpoint(count, cover.edge_count, stars, broken, seconds))
+            advance(1)
+    return Stream(checkpoints, np.sort(order[center]))
+
+
+def growth(x: ArrayLike, y: ArrayLike) -> float | None:
+    """The power k of the best fit y = c·x^k to the later half of the points: 1 is linear.
+
+    >>> round(growth([1, 2, 3, 4], [3, 12, 27, 48]), 6)
+    2.0
+    """
+    points = np.array([x, y], float)
+    points = points[:, points.shape[1] // 2 :]
+    logs = np.log(points[:, (points > 0).all(axis=0)])
+    return float(np.polyfit(*logs, 1)[0]) if len(set(logs[0])) > 1 else None
