@@ -6,12 +6,13 @@ from typing import Any
 
 import orjson
 
-from graphstar.text.values import plain
+from graphstar.text.fields import EXPORT_MARKS, is_ours
+from graphstar.text.values import native, plain
 
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]|'*[\t\r\n]")
 # A spreadsheet may split at another separator than ours, so all the usual ones are quoted.
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|^$')
-_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?", re.ASCII)
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_JSON_SCALAR = re.compile(r"true|false|null|-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?", re.ASCII)
 _ALWAYS_TEXT = frozenset({"id", "title", "text", "star"})
 
 
@@ -31,24 +32,26 @@ def write_cell(column: str, value: Any) -> str:
     """A cell, quoted where needed.
 
     Text that would start a formula, or pass for a JSON list or object, gains an apostrophe.
-    Text that would pass for a number is quoted.
+    Text that would pass for a number is quoted. A user's null is ``null``; ours is an empty cell.
     """
     if value is None:
-        return ""
-    text, disguised = to_text(value), False
-    if isinstance(value, str):
-        disguised = column not in _ALWAYS_TEXT and bool(_JSON_SCALAR.fullmatch(text))
-        text = f"'{text}" if _needs_guard(text) else text
-    if disguised or _NEEDS_QUOTES.search(text):
-        return '"' + text.replace('"', '""') + '"'
-    return text
+        return "" if is_ours(column) else "null"
+    if not isinstance(value, str):
+        text = to_text(value)
+        bare = not _NEEDS_QUOTES.search(text)
+    else:
+        text = f"'{value}" if _needs_guard(value) else value
+        disguised = column not in _ALWAYS_TEXT and _JSON_SCALAR.fullmatch(text)
+        bare = bool(text[:1].strip()) and not disguised and not _NEEDS_QUOTES.search(text)
+    return text if bare else '"' + text.replace('"', '""') + '"'
 
 
 def restore_cell(column: str, text: str, *, quoted: bool) -> Any:
     """The value that ``write_cell`` was given; times come back as text."""
     if column not in _ALWAYS_TEXT:
         bare = not quoted and _JSON_SCALAR.fullmatch(text)
-        if (bare or text.startswith(("[", "{"))) and (value := _from_json(text)) is not None:
+        value = _from_json(text) if bare or text.startswith(("[", "{")) else None
+        if value is not None or (bare and text == "null"):
             return value
     return unguard(text) if text or quoted else None
 
@@ -58,7 +61,18 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _needs_guard(text[1:]) else text
 
 
+def is_exported(row: dict[Any, Any]) -> bool:
+    """Whether graphstar wrote this row. Names alone do not tell: users' fields may share them."""
+    if not row.keys() >= EXPORT_MARKS:
+        return False
+    star, stars = str(row["star"]), native(row["stars"])
+    stars = _from_json(stars) if isinstance(stars, str) else stars
+    return isinstance(stars, list) and (star in stars or unguard(star) in stars)
+
+
 def _needs_guard(text: str) -> bool:
+    if text[:1].isalnum():
+        return False
     bare = text.lstrip("'")
     nested = bare.startswith(("[", "{")) and _from_json(bare) is not None
     return nested or bool(_FORMULA.match(text))

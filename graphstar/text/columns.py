@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from graphstar.text.fields import EXPORT_MARKS, inner_name, is_ours
+from graphstar.text.fields import inner_name, is_ours
 from graphstar.text.values import as_name, brief
 
 Named = tuple[tuple[str, str], ...]
@@ -45,6 +45,7 @@ class Columns(NamedTuple):
     kept: tuple[tuple[Any, str], ...]
 
 
+@lru_cache(maxsize=4096, typed=True)
 def folded(name: Any) -> str:
     """A name without its letter case, spaces and joining marks."""
     return re.sub(r"(?<=.)_|[\s\ufeff.-]", "", str(name).casefold())
@@ -53,7 +54,7 @@ def folded(name: Any) -> str:
 def role_of(name: Any, named: Named) -> str | None:
     """The role that a column of this name could play."""
     name = folded(name)
-    return next((role for role, given in named if folded(given) == name), _ROLES.get(name))
+    return next((role for role, given in named if name and folded(given) == name), _ROLES.get(name))
 
 
 def listing(keys: Iterable[Any]) -> str:
@@ -63,16 +64,15 @@ def listing(keys: Iterable[Any]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def choose_columns(keys: tuple[Any, ...], named: Named) -> Columns:
+def choose_columns(keys: tuple[Any, ...], named: Named, exported: bool) -> Columns:
     """Give each role to the key the user named, else its exact name, in any case, else a synonym.
 
     In a row that graphstar exported only exact names count, computed columns are left out, and
     fields get their users' names back. Raises ``ValueError`` where two keys fit equally well.
     """
-    exported = EXPORT_MARKS.issubset(keys)
     chosen: dict[str, list[Any]] = {role: [] for role in _SYNONYMS}
     for role, name in named:
-        chosen[role] += _matching(keys, name)[:1]
+        chosen[role] += _matching(keys, name)[:1] if name else []
     taken = [key for found in chosen.values() for key in found]
     free = [key for key in keys if key not in taken]
     open_roles = [role for role in _SYNONYMS if role not in dict(named)]
@@ -90,7 +90,8 @@ def choose_columns(keys: tuple[Any, ...], named: Named) -> Columns:
 
     def synonyms(role: str) -> list[Any]:
         names = _SYNONYMS[role].split() if role in open_roles and not exported else []
-        return [key for name in names for key in free if folded(key) == name]
+        found = [key for key in free if _ROLES.get(folded(key)) == role and folded(key) in names]
+        return sorted(found, key=lambda key: names.index(folded(key)))
 
     for role in tuple(open_roles):
         take(role, [key for key in _matching(free, role) if key == role or not exported])

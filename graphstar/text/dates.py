@@ -31,23 +31,27 @@ def readings(value: Any, pattern: str | None = None) -> tuple[datetime | None, d
     a blank. ``pattern`` is tried first, then ISO 8601. Raises ``ValueError`` for what is no date.
     """
     try:
-        if type(value) is not str:
-            value = native(value)
-            if isinstance(value, date):
-                value, pattern = value.isoformat(), None
-            value = str(value).removesuffix(".0")
-        text = value.strip()
-        if text.lower() in _BLANKS:
-            return None, None
-        if moment := _by_pattern(text, pattern) if pattern else _by_standard(text):
-            moment = _in_utc(moment)
-            return moment, moment
-        return _by_wording(text)
+        if type(value) is str:
+            return _readings(value, pattern)
+        if isinstance(known := native(value), date):
+            return _readings(known.isoformat(), None)
+        return _readings(str(known).removesuffix(".0"), pattern)
     except (ValueError, OverflowError, re.error):
         remedy = f"It does not fit {pattern!r}; mend it or" if pattern else "Mend it, or give"
         raise ValueError(
             f"{brief(value)} cannot be read as a date. {remedy} --date-format"
         ) from None
+
+
+@lru_cache(maxsize=4096)
+def _readings(text: str, pattern: str | None) -> tuple[datetime | None, datetime | None]:
+    text = text.strip()
+    if text.lower() in _BLANKS:
+        return None, None
+    if moment := _by_pattern(text, pattern) if pattern else _by_standard(text):
+        moment = _in_utc(moment)
+        return moment, moment
+    return _by_wording(text)
 
 
 def _in_utc(moment: datetime) -> datetime:
@@ -64,7 +68,7 @@ def _by_pattern(text: str, pattern: str) -> datetime:
 
 
 def _by_standard(text: str) -> datetime | None:
-    if not _NUMBER.fullmatch(text):
+    if text[4:5] == "-" or not _NUMBER.fullmatch(text):
         try:
             return datetime.fromisoformat(text)
         except ValueError:
@@ -80,22 +84,20 @@ def _by_standard(text: str) -> datetime | None:
     raise ValueError(text)
 
 
-@lru_cache(maxsize=4096)
 def _by_wording(text: str) -> tuple[datetime | None, datetime | None]:
     if len(text) > 100:
         raise ValueError(text)
     text = re.sub("[年月]", "-", _ZONE_NOISE.sub("", text)).replace("日", " ")
     numbers = _YEAR_LAST.search(text)
     if not numbers:
-        moment = _parse(text)
+        moment = _in_utc(_parse(text))
         return moment, moment
-    first, _, second, year = numbers.groups()
+    first, second, year = int(numbers[1]), int(numbers[3]), numbers[4]
     if len(year) == 2:
-        year = str(datetime.strptime(year, "%y").year)
+        year = ("19" if year > "68" else "20") + year
+    clock = _parse(text.replace(numbers[0], f"{year}-01-01"))
     day_first, month_first = (
-        _parse(text.replace(numbers[0], f"{year}-{month:0>2}-{day:0>2}"))
-        if int(month) <= 12
-        else None
+        _in_utc(clock.replace(month=month, day=day)) if month <= 12 else None
         for day, month in ((first, second), (second, first))
     )
     if not (day_first or month_first):
@@ -103,14 +105,17 @@ def _by_wording(text: str) -> tuple[datetime | None, datetime | None]:
     return day_first, month_first
 
 
+@lru_cache(maxsize=4096)
 def _parse(text: str) -> datetime:
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
     from dateutil.parser import parse
 
     # A text with no year would otherwise borrow today's.
     moment = parse(text, default=datetime.min, tzinfos=_zone_offset)
     if moment.year < 1000:
         raise ValueError(text)
-    return _in_utc(moment)
+    return moment
 
 
 def _zone_offset(name: str | None, offset: int | None) -> int:

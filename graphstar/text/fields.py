@@ -6,6 +6,9 @@ PARTS = frozenset({"id", "title", "text", "date", "terms", "vector"})
 EXPORT_MARKS = frozenset({"center", "degree", "star", "stars"})
 OURS = PARTS | EXPORT_MARKS | {"collection", "similarity", "topic", "label", "score", "rank"}
 
+# Marks in a Parquet column's metadata. Under either, null means that the row has no such field.
+MARK, SPARSE, JSON = b"graphstar", b"sparse", b"json"
+
 _CLASH = re.compile(rf"(user_)*({'|'.join(sorted(OURS))}|_.*|)", re.DOTALL)
 
 
@@ -13,7 +16,7 @@ def outer_name(name: str) -> str:
     """The name under which a user's field is stored and exported.
 
     A name that is ours, is empty, starts with ``_`` or looks like one of those prefixed gains
-    ``user_``. The common ``user_id`` stays as it is, so a field named ``id`` gains the prefix twice.
+    ``user_``. The common ``user_id`` stays as it is, so a field named ``id`` gains it twice.
     """
     if name == "user_id" or not _CLASH.fullmatch(name):
         return name

@@ -1,19 +1,20 @@
 """The records of one input become documents."""
 
-from collections import Counter
+import re
 from datetime import datetime
 from typing import Any
 
-import orjson
-from xxhash import xxh3_64_hexdigest, xxh3_128_digest
-
 from graphstar.errors import InputError
 from graphstar.progress import log
+from graphstar.text.cells import is_exported
 from graphstar.text.columns import Columns, choose_columns, folded, listing
 from graphstar.text.dates import readings
 from graphstar.text.document import Document
+from graphstar.text.identity import Namer
 from graphstar.text.layout import Layout
 from graphstar.text.values import as_id, as_terms, as_text, as_vector, brief, plain
+
+_SMALL_NUMBER = re.compile(r"\d{1,7}(\.\d*)?")
 
 
 class Intake:
@@ -23,67 +24,69 @@ class Intake:
     from ``check`` is complete once ``settle`` has been called.
     """
 
-    def __init__(self, name: str, unit: str, layout: Layout) -> None:
-        self.place, self.name, self.layout = f"{name}, {unit}", name, layout
-        self._named = layout.named
+    def __init__(self, name: str, unit: str, layout: Layout, *, sparse: bool = False) -> None:
+        self._place, self.name, self.layout = f"{name}, {unit}", name, layout
+        self._named, self._sparse = layout.named, sparse
         self._shapes: dict[tuple[Any, ...], Columns] = {}
         self._dimensions = 0
         self._orders: dict[bool, str] = {}
-        self._undated: list[tuple[Document, datetime, datetime, str]] = []
+        self._undated: list[tuple[Document, datetime, datetime, Any, int | str]] = []
         self._unnamed: list[Document] = []
-        self._copies: Counter[bytes] = Counter()
-        self._likely_ids: dict[str, dict[str, bytes]] = {}
+        self._namer: Namer | None = None
 
-    def check(self, record: dict[Any, Any], number: int) -> Document:
+    def check(self, record: dict[Any, Any], number: int | str) -> Document:
         """The document for a record; an ``InputError`` names the place and the cause."""
         try:
-            keys = tuple(record)
-            columns = self._shapes.get(keys) or self._learn(keys)
-            return self._document(record, columns, number)
+            columns = self._shapes.get(tuple(record)) or self._learn(record)
+            id_key, texts, title, date, terms, vector, likely_ids, likely_date, kept = columns
+            fields = {}
+            for key, name in kept:
+                if (value := record[key]) is not None or not self._sparse:
+                    fields[name] = plain(value)
+            document = Document(
+                "" if id_key is None else as_id(record[id_key]),
+                as_text(record[texts[0]]) if len(texts) == 1 else _joined(record, texts),
+                None if title is None else as_text(record[title]),
+                None,
+                None,
+                None,
+                fields,
+            )
+            if terms is not None or vector is not None:
+                self._add_numbers(document, record, columns)
+            if date is not None:
+                self._add_date(document, record[date], number)
+            elif likely_date and self._is_date(record[likely_date]):
+                del fields[likely_date]
+                self._add_date(document, record[likely_date], number)
         except ValueError as error:
-            raise InputError(f"{self.place} {number}: {error}.") from None
+            raise InputError(f"{self._place} {number}: {error}.") from None
+        if not document.id:
+            self._namer = self._namer or Namer(self.name, likely_ids)
+            self._unnamed.append(document)
+        return document
 
-    def _learn(self, keys: tuple[Any, ...]) -> Columns:
-        columns = choose_columns(keys, self._named)
+    def _learn(self, record: dict[Any, Any]) -> Columns:
+        keys, exported = tuple(record), is_exported(record)
+        columns = choose_columns(keys, self._named, exported)
         if self.layout.id_field and columns.id is None:
             raise ValueError(_no_such(self.layout.id_field, "id", keys))
-        if not (columns.texts or columns.terms or columns.vector):
+        guessing = not (self._shapes or self.layout.text_field or exported)
+        if not (columns.texts or columns.terms or columns.vector or exported):
             if not columns.title and self.layout.vectors is None:
                 raise ValueError(
                     f"no text, title, terms or vector among the columns ({listing(keys)}). "
-                    "Name the text with --text-field"
+                    "Name the text with --text-field, or with no header give --input-format lines"
                 )
-            if columns.title and columns.kept and not self._shapes and not self._named:
+            if columns.title and columns.kept and guessing:
                 log.info(
                     f"{self.name}: only {brief(columns.title)} is read as text. "
                     f"--text-field adds another of {listing(keys)}."
                 )
+        elif guessing and columns.texts and folded(text := columns.texts[0]) != "text":
+            log.info(f"{self.name}: the text is taken from {brief(text)}.")
         self._shapes[keys] = columns
         return columns
-
-    def _document(self, record: dict[Any, Any], columns: Columns, number: int) -> Document:
-        id_key, texts, title, date, terms, vector, likely_ids, likely_date, kept = columns
-        document = Document("" if id_key is None else as_id(record[id_key]), fields={})
-        for key, name in kept:
-            document.fields[name] = plain(record[key])
-        if len(texts) == 1:
-            document.text = as_text(record[texts[0]])
-        elif texts:
-            document.text = as_text([text for key in texts if (text := as_text(record[key]))])
-        if title is not None:
-            document.title = as_text(record[title])
-        if terms is not None or vector is not None:
-            self._add_numbers(document, record, columns)
-        if date is not None:
-            self._add_date(document, record[date], number)
-        elif likely_date and self._is_date(record[likely_date]):
-            del document.fields[likely_date]
-            self._add_date(document, record[likely_date], number)
-        if not document.id:
-            if not (self._unnamed or self._copies or self._likely_ids):
-                self._likely_ids = {name: {} for name in likely_ids}
-            self._unnamed.append(document)
-        return document
 
     def _add_numbers(self, document: Document, record: dict[Any, Any], columns: Columns) -> None:
         # Beside a text, payment "terms" or an attack "vector" is an ordinary field.
@@ -112,6 +115,9 @@ class Intake:
             raise ValueError(f"{whose}{error}") from None
 
     def _is_date(self, value: Any) -> bool:
+        # Under a name such as "timestamp", a small number is likelier an offset or a count.
+        if not self.layout.date_format and _SMALL_NUMBER.fullmatch(str(value)):
+            return False
         try:
             return any(readings(value, self.layout.date_format))
         except ValueError:
@@ -119,13 +125,13 @@ class Intake:
                 raise
             return False
 
-    def _add_date(self, document: Document, value: Any, number: int) -> None:
+    def _add_date(self, document: Document, value: Any, number: int | str) -> None:
         day_first, month_first = readings(value, self.layout.date_format)
         document.date = day_first or month_first
         if day_first == month_first:
             return
         if day_first and month_first:
-            self._undated.append((document, day_first, month_first, f"{number}: {brief(value)}"))
+            self._undated.append((document, day_first, month_first, value, number))
         elif other := self._orders.get(not day_first):
             raise ValueError(
                 f"{brief(value)} and the earlier {other} order day and month differently. "
@@ -140,56 +146,25 @@ class Intake:
         self._undated, self._unnamed = [], []
         if final and self._shapes:
             self._check_named()
-        for document, day_first, month_first, where in undated:
+        for document, day_first, month_first, value, number in undated:
             if not self._orders:
                 raise InputError(
-                    f"{self.place} {where} could be day first or month first. "
+                    f"{self._place} {number}: {brief(value)} could be day first or month first. "
                     "Say which with --date-format, such as '%d/%m/%Y' or '%m/%d/%Y'."
                 )
             document.date = day_first if True in self._orders else month_first
-        if unnamed:
-            self._name(unnamed)
+        if unnamed and self._namer:
+            self._namer.name(unnamed)
 
     def _check_named(self) -> None:
         keys = dict.fromkeys(key for shape in self._shapes for key in shape)
         for role, name in self._named:
-            if folded(name) not in map(folded, keys):
+            if name and folded(name) not in map(folded, keys):
                 raise InputError(f"{self.name}: {_no_such(name, role, keys)}.")
 
-    def _name(self, documents: list[Document]) -> None:
-        digests = [_digest(document) for document in documents]
-        for name, owners in list(self._likely_ids.items()):
-            fresh = not owners
-            if ids := _distinct_ids(documents, digests, name, owners):
-                if fresh:
-                    log.info(f"{self.name}: ids are taken from {brief(name)}.")
-                for document, document_id in zip(documents, ids, strict=True):
-                    document.id = document_id
-                    del document.fields[name]
-                return
-            log.warning(f"{self.name}: {brief(name)} repeats or has gaps, so it is not the id.")
-            del self._likely_ids[name]
-        for document, digest in zip(documents, digests, strict=True):
-            self._copies[digest] += 1
-            document.id = xxh3_64_hexdigest(digest, seed=self._copies[digest])
 
-
-def _distinct_ids(
-    documents: list[Document], digests: list[bytes], name: str, owners: dict[str, bytes]
-) -> list[str] | None:
-    """Each document's value of a field, unless one lacks it or different documents share one."""
-    try:
-        ids = [as_id(document.fields.get(name)) for document in documents]
-    except ValueError:
-        return None
-    pairs = zip(ids, digests, strict=True)
-    return ids if all(key and owners.setdefault(key, own) == own for key, own in pairs) else None
-
-
-def _digest(document: Document) -> bytes:
-    parts = [document.text, document.title, document.terms, document.date, document.fields]
-    vector = b"" if document.vector is None else document.vector.tobytes()
-    return xxh3_128_digest(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS) + vector)
+def _joined(record: dict[Any, Any], keys: tuple[Any, ...]) -> str | None:
+    return as_text([text for key in keys if (text := as_text(record[key]))]) if keys else None
 
 
 def _is_wording(value: Any, openers: str = "[({+-.0123456789") -> bool:

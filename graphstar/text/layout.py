@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 class Layout:
     """Where the parts of a document are in an input. What is left out is recognised.
 
-    Several text fields are joined by line breaks. ``date_format`` is a ``strptime`` pattern.
+    Several text fields are joined by line breaks. A field named ``""`` says that the input has no
+    such part. ``date_format`` is a ``strptime`` pattern.
     ``vectors`` is a ``.npy`` file or an array, with a row for each record.
     """
 
@@ -41,4 +42,4 @@ class Layout:
             ("date", self.date_field),
             ("vector", self.vector_field),
         )
-        return tuple((role, name) for role, name in pairs if name)
+        return tuple((role, name) for role, name in pairs if name is not None)

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import gc
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from graphstar.errors import InputError
-from graphstar.progress import counted, log
+from graphstar.progress import counted, log, progress
 from graphstar.text.document import Document
 from graphstar.text.intake import Intake
 from graphstar.text.layout import Layout
 from graphstar.text.readers import arrays, json_text
 from graphstar.text.readers.formats import format_named, read_path
-from graphstar.text.readers.source import Records
+from graphstar.text.readers.source import decoded
 from graphstar.text.values import as_vector, brief, plain
 
 __all__ = ["Layout", "LineReader", "read_documents"]
@@ -37,8 +40,10 @@ def read_documents(source: Any, layout: Layout = _DEFAULT) -> list[Document]:
         if isinstance(item, Document):
             documents.append(item)
         elif isinstance(item, PathLike):
-            documents += _checked(read_path(Path(item), layout), layout)
+            documents += _read_file(Path(item), layout)
         else:
+            if number == 1 and isinstance(item, str) and os.path.isfile(item):  # noqa: PTH113
+                log.warning(f"{brief(item)} is taken as a text. To read the file, give a Path.")
             documents.append(intake.check(_record(item, number), number))
     intake.settle(final=True)
     if layout.vectors is not None:
@@ -68,10 +73,23 @@ def _record(item: Any, number: int) -> dict[Any, Any]:
     raise InputError(f"The input, record {number}: {brief(item)} is not a mapping or a text.")
 
 
-def _checked(records: Records, layout: Layout) -> list[Document]:
-    intake = Intake(records.name, records.unit, layout)
-    documents = [intake.check(record, number) for number, record in records.numbered]
-    intake.settle(final=True)
+def _read_file(path: Path, layout: Layout) -> list[Document]:
+    documents: list[Document] = []
+    # Records hold no cycles, and collecting among them would cost as much as parsing them.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        name, unit, numbered, sparse = read_path(path, layout)
+        intake = Intake(name, unit, layout, sparse=sparse)
+        checked = (intake.check(record, number) for number, record in numbered)
+        with progress("Reading") as advance:
+            while batch := list(islice(checked, 4096)):
+                documents += batch
+                advance(len(batch))
+        intake.settle(final=True)
+    finally:
+        if collecting:
+            gc.enable()
     return documents
 
 
@@ -94,9 +112,9 @@ def _with_vectors(documents: list[Document], vectors: Any) -> list[Document]:
 
 
 def _last_of_each(documents: list[Document]) -> list[Document]:
-    latest = {document.id: document for document in documents}
-    if len(latest) == len(documents):
+    if len({document.id for document in documents}) == len(documents):
         return documents
+    latest = {document.id: document for document in documents}
     example = next((d.id for d in documents if latest[d.id] is not d), documents[0].id)
     log.warning(
         f"Skipped {counted(len(documents) - len(latest), 'record')} with a duplicate id, "
@@ -121,18 +139,16 @@ class LineReader:
 
     def read(self, line: bytes, number: int) -> Document | None:
         """The line's document, or None if it is blank. An ``InputError`` spoils no later line."""
-        place = self._intake.place
-        try:
-            text = line.decode(self._encoding).lstrip("\ufeff").strip()
-        except (UnicodeError, LookupError) as error:
-            raise InputError(f"{place} {number}: {error}. Give the right --encoding.") from None
+        name = self._intake.name
+        text = decoded(line, self._encoding, name, number).strip()
         if not text:
             return None
         self._format = self._format or ("jsonl" if text.startswith("{") else "lines")
         if self._format == "lines":
             record = {"text": text}
         else:
-            record = json_text.parse_line(text.encode(), place, number)
+            json_text.refuse_backup(line := text.encode(), name)
+            [(_, record)] = json_text.parse_lines([line], name, number)
         document = self._intake.check(record, number)
         self._intake.settle(final=False)
         return document

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
+from unicodedata import normalize
 
 from graphstar.errors import InputError
 from graphstar.text.cells import to_text
@@ -77,4 +78,4 @@ def _equals(value: Any, text: str) -> bool:
             return bool(text) and value.isoformat().startswith(text.removesuffix("Z"))
         case str() if text.lower() in ("true", "false"):
             return value.lower() == text.lower()
-    return to_text(value) == text
+    return normalize("NFC", to_text(value)) == normalize("NFC", text)

@@ -43,20 +43,20 @@ def plain(value: Any, depth: int = 0) -> Any:
     """
     kind = type(value)
     if kind is str:
-        return _string(value)
+        return value if value.isascii() and len(value) <= MAX_CHARACTERS else _string(value)
     if value is None or kind is bool:
         return value
     if kind is int:
         return value if -(2**63) <= value < 2**63 else str(value)
     if kind is float:
         return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if depth > MAX_DEPTH:
+    if kind is not list and kind is not dict:
+        return plain(_builtin(value), depth)
+    if depth >= MAX_DEPTH:
         raise ValueError(TOO_DEEP)
     if kind is list:
         return [plain(item, depth + 1) for item in value]
-    if kind is dict:
-        return {_string(str(key)): plain(item, depth + 1) for key, item in value.items()}
-    return plain(_builtin(value), depth + 1)
+    return {_string(str(key)): plain(item, depth + 1) for key, item in value.items()}
 
 
 def native(value: Any) -> Any:
@@ -85,7 +85,9 @@ def _builtin(value: Any) -> Any:
             return int(value) if isinstance(value, int) else float(value)
         case date() | time():
             return value.isoformat()
-        case str() | UUID() | PurePath() | timedelta():
+        case str():
+            return "".join(value)
+        case UUID() | PurePath() | timedelta():
             return str(value)
         case Decimal():
             if value.is_finite() and value.adjusted() < 19 and value == int(value):
@@ -125,14 +127,16 @@ def as_name(value: Any) -> str:
     name = _string(str(value))
     if "\0" in name or len(name.encode()) > MAX_NAME_BYTES:
         raise ValueError(
-            f"the field name {brief(name)} holds a NUL or is over {MAX_NAME_BYTES:,} bytes. Rename it"
+            f"the field name {brief(name)} holds a NUL or is over {MAX_NAME_BYTES:,} bytes. "
+            "Rename it"
         )
     return name
 
 
 def as_id(value: Any) -> str:
     """An id as text, in its own spelling; ``1``, ``1.0`` and ``"1"`` are one. Empty if missing."""
-    value = plain(value)
+    if type(value) is not str or not value.isascii():
+        value = plain(value)
     if type(value) is str:
         if len(value) > MAX_NAME_BYTES // 4 and len(value.encode()) > MAX_NAME_BYTES:
             raise ValueError(
@@ -154,7 +158,7 @@ def as_id(value: Any) -> str:
 def as_text(value: Any) -> str | None:
     """A text or title. A number is spelled out, and a list of paragraphs is joined."""
     if type(value) is str:
-        return _string(value)
+        return value if value.isascii() and len(value) <= MAX_CHARACTERS else _string(value)
     value = plain(value.decode() if isinstance(value, bytes) else value)
     if isinstance(value, list) and all(isinstance(part, str) for part in value):
         return _string("\n".join(value))
@@ -169,7 +173,9 @@ def as_terms(value: Any) -> dict[str, float] | None:
         counts = orjson.loads(value) if isinstance(value, str) else value
         if not isinstance(counts, Mapping) and plain(counts) is None:
             return None
-        terms = {_string(str(term)): float(n) for term, n in dict(counts).items() if n}
+        terms = {str(term): float(n) for term, n in dict(counts).items() if n}
+        if not "".join(terms).isascii():
+            terms = {_string(term): count for term, count in terms.items()}
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"terms must map each term to a count, not be {brief(value)}") from None
     for term, count in terms.items():
@@ -180,6 +186,8 @@ def as_terms(value: Any) -> dict[str, float] | None:
 
 def as_vector(value: Any) -> np.ndarray | None:
     """A finite float32 vector, from numbers or from text such as ``[0.1, 0.2]``."""
+    if value is None:
+        return None
     import numpy as np
 
     if isinstance(value, str):

@@ -1,6 +1,5 @@
 """Rows to files and to stdout."""
 
-import gzip
 import os
 import re
 import stat
@@ -8,17 +7,18 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from io import BufferedWriter
 from pathlib import Path
 from typing import Any
 
 from graphstar.errors import InputError
-from graphstar.text.cells import to_json, write_cell
-from graphstar.text.fields import is_ours
+from graphstar.text.cells import is_exported, to_json, write_cell
+from graphstar.text.fields import JSON, MARK, SPARSE, is_ours
 from graphstar.text.graphml import graphml_parts
-from graphstar.text.readers.arrays import JSON, MARK, SPARSE
 
 Rows = Iterable[dict[str, Any]]
 
+_BUFFER = 1 << 18
 _ACTIVE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
@@ -73,7 +73,9 @@ def _write(parts: Iterable[bytes], output: Path | None) -> None:
     if output is not None:
         with _replacing(output) as file:
             if output.suffix.lower() == ".gz":
-                with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                from isal.igzip import IGzipFile
+
+                with BufferedWriter(IGzipFile("", "wb", 2, file, mtime=0), _BUFFER) as packed:
                     packed.writelines(parts)
             else:
                 file.writelines(parts)
@@ -96,7 +98,7 @@ def _replacing(path: Path) -> Iterator[Any]:
                 yield pipe
             return
         try:
-            with draft.open("xb") as file:
+            with draft.open("xb", _BUFFER) as file:
                 if target.exists():
                     draft.chmod(stat.S_IMODE(target.stat().st_mode))
                 yield file
@@ -121,8 +123,16 @@ def _json_array(rows: Rows) -> Iterator[bytes]:
 def _delimited(rows: Rows, separator: str) -> Iterator[bytes]:
     rows = list(rows)
     names = dict.fromkeys(name for row in rows for name in row)
+    # Only where rows are documents does it matter whether a field is null or missing.
+    nulls = bool(rows) and is_exported(rows[0])
     for row in [{name: name for name in names}, *rows] if names else ():
-        yield (separator.join(write_cell(name, row.get(name)) for name in names) + "\n").encode()
+        cells = [
+            write_cell(name, value)
+            if (value := row.get(name)) is not None or (nulls and name in row)
+            else ""
+            for name in names
+        ]
+        yield (separator.join(cells) + "\n").encode()
 
 
 def _parquet(rows: Rows) -> Iterator[bytes]:

@@ -11,14 +11,12 @@ import orjson
 
 from graphstar.errors import InputError
 from graphstar.text.columns import listing
+from graphstar.text.fields import JSON, MARK
 from graphstar.text.layout import Layout
 from graphstar.text.readers.source import Numbered, Records, check_expansion
 
 if TYPE_CHECKING:
     import numpy as np
-
-# Marks in a Parquet column's metadata. Under either, null means that the row has no such field.
-MARK, SPARSE, JSON = b"graphstar", b"sparse", b"json"
 
 
 def read_parquet(data: bytes, name: str, layout: Layout) -> Records:
@@ -35,8 +33,7 @@ def _parquet_rows(data: bytes, name: str) -> Numbered:
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         check_expansion(name, len(data), sum(group.total_byte_size for group in groups))
         marks = {f.name: f.metadata[MARK] for f in file.schema_arrow if MARK in (f.metadata or ())}
-        rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
-        for number, row in enumerate(rows, 1):
+        for number, row in enumerate(_rows(file, name, len(data)), 1):
             row.pop("__index_level_0__", None)
             for column, mark in marks.items():
                 if row[column] is None:
@@ -44,8 +41,32 @@ def _parquet_rows(data: bytes, name: str) -> Numbered:
                 elif mark == JSON:
                     row[column] = orjson.loads(row[column])
             yield number, row
-    except (pa.ArrowException, OSError, OverflowError, UnicodeError) as error:
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
         raise InputError(f"{name} cannot be read as Parquet: {error}") from None
+
+
+def _rows(file: Any, name: str, packed: int) -> Iterable[dict[str, Any]]:
+    unpacked = 0
+    for batch in file.iter_batches(256):
+        # A repeated value is stored once, so the file's own figures do not bound this.
+        check_expansion(name, packed, unpacked := unpacked + batch.nbytes)
+        names = batch.column_names
+        for row in zip(*map(_values, batch.columns), strict=True):
+            yield dict(zip(names, row, strict=True))
+
+
+def _values(column: Any) -> Any:
+    import pyarrow as pa
+
+    if pa.types.is_timestamp(column.type):
+        # Python's times stop at microseconds.
+        return column.cast(pa.timestamp("us", column.type.tz), safe=False).to_pylist()
+    nested = pa.types.is_nested(column.type) and hasattr(column.type, "value_type")
+    if nested and pa.types.is_floating(column.type.value_type):
+        return column.to_numpy(zero_copy_only=False)
+    return column.to_pylist()
 
 
 def read_npy(data: bytes, name: str, layout: Layout) -> Records:
@@ -75,7 +96,9 @@ def vector_records(array: np.ndarray) -> Iterable[dict[str, Any]]:
 
 
 def frame_records(frame: Any) -> Iterable[dict[Any, Any]]:
-    """The rows of a Polars or pandas frame; a named pandas index counts as a column."""
+    """The rows of an Arrow, Polars or pandas table; a named pandas index counts as a column."""
+    if hasattr(frame, "to_pylist"):
+        return frame.to_pylist()
     if hasattr(frame, "iter_rows"):
         return frame.iter_rows(named=True)
     if not hasattr(frame, "itertuples"):

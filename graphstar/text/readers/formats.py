@@ -5,16 +5,16 @@ from pathlib import Path
 
 from graphstar.errors import InputError
 from graphstar.text.layout import Layout
-from graphstar.text.readers import arrays, json_text, prose, tables
+from graphstar.text.readers import arrays, delimited, json_text, prose, workbook
 from graphstar.text.readers.source import Records, as_utf8, read_bytes
 from graphstar.text.values import brief
 
-_BINARY = {"parquet": arrays.read_parquet, "xlsx": tables.read_workbook, "npy": arrays.read_npy}
+_BINARY = {"parquet": arrays.read_parquet, "xlsx": workbook.read_workbook, "npy": arrays.read_npy}
 _TEXT = {
-    "jsonl": json_text.read,
-    "json": json_text.read,
-    "csv": tables.read_csv,
-    "tsv": tables.read_csv,
+    "jsonl": json_text.read_json_lines,
+    "json": json_text.read_json,
+    "csv": delimited.read_csv,
+    "tsv": delimited.read_csv,
     "lines": prose.read_lines,
     "markdown": prose.read_page,
     "trec": prose.read_trec,
@@ -55,10 +55,7 @@ def read_path(path: Path, layout: Layout) -> Records:
     if _FOREIGN.match(data):
         raise _unknown(name)
     data = as_utf8(data, name, layout.encoding)
-    if data[:256].count(0) > 8:
-        raise InputError(
-            f"{name} is binary, or UTF-16 with no mark. If it is text, give --encoding."
-        )
+    json_text.refuse_backup(data, name)
     return _TEXT[kind or _recognise(data, name, layout)](data, name, layout)
 
 
@@ -69,7 +66,7 @@ def _recognise(data: bytes, name: str, layout: Layout) -> str:
         return "trec"
     if re.match(rb"(?i)\s*<(\?xml|!doctype|html)", data):
         raise _unknown(name)
-    return "csv" if layout.named or tables.has_header(data, layout) else "lines"
+    return "csv" if layout.named or delimited.is_table(data, layout) else "lines"
 
 
 def _unknown(name: str) -> InputError:

@@ -2,17 +2,20 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from graphstar.errors import InputError
 from graphstar.progress import counted, log
+from graphstar.text.fields import PARTS
 from graphstar.text.layout import Layout
 from graphstar.text.readers.source import Numbered, Records, as_utf8, read_bytes
-from graphstar.text.values import as_text, brief
+from graphstar.text.values import brief
 
 _TEXT_FILE = re.compile(r".*\.(txt|text|md|markdown|mdx|rst)(\.gz)?", re.I | re.S)
-_FRONT_MATTER = re.compile(r"---\n(\w+:.*?)\n---(?:\n|\Z)", re.S)
-_TITLE_KEY = re.compile(r"^title: *(.+)", re.M)
+_FRONT_MATTER = re.compile(r"--- *\n(.*?)\n--- *(?:\n|\Z)", re.S)
+_MAX_FRONT_MATTER = 1 << 14
 _HEADING = re.compile(r"\s*# +(.+)\n*")
 _DOC = re.compile(r"<(/?)DOC(?:\s[^<>]*)?>", re.I)
 _TAG = re.compile(r"</?[A-Za-z!][^<>]*>")
@@ -28,7 +31,7 @@ def read_page(data: bytes, name: str, layout: Layout) -> Records:
     """A whole file as one document, with the id that it has when its folder is read."""
     path = Path(name).resolve()
     page_id = "" if name == "stdin" else f"{path.parent.name}/{path.name}"
-    return Records(name, "document", [(1, _page(data, name, page_id))])
+    return Records(name, "document", [(1, _page(data, page_id))])
 
 
 def read_folder(folder: Path, layout: Layout) -> Records:
@@ -48,26 +51,38 @@ def read_folder(folder: Path, layout: Layout) -> Records:
         log.info(f"{folder}: skipped {counted(len(files) - len(pages), 'file')} of other kinds.")
     root = folder.resolve().name
 
-    def page(path: Path) -> dict[str, str]:
+    def page(path: Path) -> tuple[str, dict[str, Any]]:
         data = as_utf8(read_bytes(path, str(path)), str(path), layout.encoding)
-        return _page(data, str(path), f"{root}/{path.relative_to(folder).as_posix()}")
+        inside = path.relative_to(folder).as_posix()
+        return inside, _page(data, f"{root}/{inside}")
 
-    return Records(str(folder), "file", enumerate(map(page, pages), 1))
+    return Records(str(folder), "file", map(page, pages))
 
 
-def _page(data: bytes, name: str, page_id: str) -> dict[str, str]:
-    try:
-        text = as_text(b"\n".join(data.splitlines())) or ""
-    except ValueError as error:
-        raise InputError(f"{name}: {error}.") from None
-    record = {"id": page_id.encode(errors="backslashreplace").decode()}
-    if front := _FRONT_MATTER.match(text):
-        record["front_matter"], text = front[1], text[front.end() :]
-        if title := _TITLE_KEY.search(front[1]):
-            record["title"] = title[1].strip("\"' ")
+def _page(data: bytes, page_id: str) -> dict[str, Any]:
+    text = b"\n".join(data.splitlines()).decode()
+    record: dict[str, Any] = {"id": page_id.encode(errors="backslashreplace").decode()}
+    if (front := _FRONT_MATTER.match(text)) and (fields := _front_matter(front[1])):
+        text = text[front.end() :]
+        for key, value in fields.items():
+            record[f"front_{key}" if key in PARTS - {"title", "date"} else key] = value
     if "title" not in record and (heading := _HEADING.match(text)):
         record["title"], text = heading[1].strip(), text[heading.end() :]
     return record | {"text": text.strip()}
+
+
+def _front_matter(block: str) -> dict[str, Any] | None:
+    """The fields in a YAML block, all as text; None if it is anything else."""
+    import yaml
+
+    with suppress(yaml.YAMLError, RecursionError):
+        # Aliases can make a few lines stand for billions of values.
+        if len(block) < _MAX_FRONT_MATTER and not any(
+            isinstance(event, yaml.AliasEvent) for event in yaml.parse(block, yaml.BaseLoader)
+        ):
+            fields = yaml.load(block, yaml.BaseLoader)
+            return fields if isinstance(fields, dict) else None
+    return None
 
 
 def read_trec(data: bytes, name: str, layout: Layout) -> Records:

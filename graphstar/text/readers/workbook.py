@@ -1,0 +1,63 @@
+"""Excel and OpenDocument spreadsheets."""
+
+import io
+from contextlib import suppress
+from typing import Any
+
+from graphstar.errors import InputError
+from graphstar.progress import log
+from graphstar.text.columns import listing
+from graphstar.text.layout import Layout
+from graphstar.text.readers.header import HEAD_ROWS, Row, best_header
+from graphstar.text.readers.source import Records, check_expansion
+from graphstar.text.readers.tables import table
+from graphstar.text.values import brief
+
+
+def read_workbook(data: bytes, name: str, layout: Layout) -> Records:
+    """The rows of the named sheet, or of the only visible one that holds documents."""
+    sheets = {title: rows for title, rows in _sheets(data, name, layout.sheet).items() if rows}
+    fitting = [
+        title for title, rows in sheets.items() if best_header(rows[:HEAD_ROWS], layout).roles
+    ] or list(sheets)
+    if len(fitting) > 1:
+        raise InputError(f"{name} has the sheets {listing(fitting)}. Choose one with --sheet.")
+    if len(sheets) > 1:
+        log.info(f"{name}: reading the sheet {brief(fitting[0])}; --sheet names another.")
+    return table(iter(sheets[fitting[0]] if fitting else ()), name, "row", layout)
+
+
+def _sheets(data: bytes, name: str, chosen: str | None) -> dict[str, list[Row]]:
+    from zipfile import BadZipFile, ZipFile
+
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    with suppress(BadZipFile), ZipFile(io.BytesIO(data)) as archive:
+        check_expansion(name, len(data), sum(entry.file_size for entry in archive.infolist()))
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        if chosen and chosen not in book.sheet_names:
+            raise InputError(
+                f"{name} has no sheet {brief(chosen)}, only {listing(book.sheet_names)}."
+            )
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        return {
+            title: _rows(book.get_sheet_by_name(title, load_merged_cells=False))
+            for title in ([chosen] if chosen else visible)
+        }
+    except (CalamineError, OSError) as error:
+        raise InputError(
+            f"{name} cannot be read as a workbook ({str(error).rstrip('.')}). "
+            "Save its table as xlsx or CSV."
+        ) from None
+
+
+def _rows(sheet: Any) -> list[Row]:
+    def whole(cell: Any) -> Any:
+        return int(cell) if type(cell) is float and cell % 1 == 0 and abs(cell) < 1e15 else cell
+
+    return [
+        (number, [whole(cell) for cell in cells])
+        for number, cells in enumerate(sheet.to_python(skip_empty_area=False), 1)
+        if cells.count("") < len(cells) and any(str(cell).strip() for cell in cells)
+    ]
