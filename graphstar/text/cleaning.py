@@ -1,10 +1,12 @@
 """Removes what surrounds a text's content: HTML, quoted mail, signatures and links.
 
-Every pattern starts with a literal and repeats within bounds, so plain text passes quickly and
-no text takes more than linear time. Stored counts depend on these rules, as on the tokenizer's.
+Plain text passes a few quick searches, and patterns that can fail repeat within bounds, so no text
+takes more than linear time. Stored counts depend on these rules, as on the tokenizer's.
 """
 
 import re
+
+from graphstar.text.document import Document
 
 _SIGNATURE_CHARACTERS = 1_500
 
@@ -17,14 +19,15 @@ _ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _LINKS = [re.compile(rf"{start}[!#-;=?-~]+") for start in ("https?://", r"www\.[-.\w]{1,64}(?=/)")]
 _ATTRIBUTION = r"""
     (?:On|Am|Le|El|Il|Op|Em)\ (?=[^\n]{0,160}(?:\d:\d\d|@)|[^\n]{0,160}\s{1,4}>)
-    [^\n]{4,160}?\s(?:wrote|schrieb|a\ écrit|escribió|ha\ scritto|schreef|escreveu)[^\n:]{0,100}:"""
+    [^\n]{4,160}?(?:\n[^\n]{1,80}?)?
+    \s(?:wrote|schrieb|a\ écrit|escribió|ha\ scritto|schreef|escreveu)[^\n:]{0,100}:"""
 _MAIL_LINE = re.compile(
     rf"""\n(?![a-z])[ \t]{{0,8}}+(?=[->_A-Z])(?:
         (?P<quote> >[^\n]* | {_ATTRIBUTION} (?=\s{{1,8}}>) )
       | (?P<thread>
             {_ATTRIBUTION} [ \r]{{0,4}}$
-          | -{{2,12}}\ ?(?i:original\ message|ursprüngliche\ nachricht|message\ d'origine)
-          | (?:From|Von|De)\ ?:[^\n]{{1,200}}\n\s{{0,4}}(?:Sent|Gesendet|Envoyé|Enviado)\b
+          | -{{2,12}}\ ?(?i:original\ message|ursprüngliche\ nachricht|message\ d'origine).*
+          | (?:From|Von|De)\ ?:[^\n]{{1,200}}\n\s{{0,4}}(?:Sent|Gesendet|Envoyé|Enviado)\b.*
         )
       | (?P<signature>
             (?: --
@@ -40,6 +43,8 @@ _MAIL_LINE = re.compile(
     )""",
     re.VERBOSE | re.MULTILINE,
 )
+# Exports often put a whole message on one line.
+_SIGN_OFF = re.compile(r"(?:Best|Kind|Warm) [Rr]egards,(?= \w)")
 _SUBSTANCE = re.compile(r"[^\W_]").search
 
 
@@ -59,12 +64,21 @@ def clean(text: str) -> str:
         from html import unescape
 
         text = _ENTITY.sub(lambda entity: unescape(entity[0]), text)
+    if "egards, " in text:
+        text = _SIGN_OFF.sub("\n\\g<0>\n", text)
     if "\n" in text and (text[0] == ">" or _MAIL_LINE.search(text)):
         text = _unless_empty(_own_lines(f"\n{text}"), text)
     if "/" in text and ("://" in text or "www." in text):
         for link in _LINKS:
             text = _unless_empty(link.sub(" ", text), text)
     return text.strip()
+
+
+def clean_content(document: Document) -> str:
+    """Title and text, cleaned apart, so that a subject line is not taken for the whole message."""
+    if document.title and document.text:
+        return f"{clean(document.title)}\n{clean(document.text)}"
+    return clean(document.title or document.text or "")
 
 
 def _unless_empty(cleaned: str, text: str) -> str:
@@ -81,7 +95,7 @@ def _own_lines(text: str) -> str:
         kept.append(text[start : line.start()])
         size += len(kept[-1])
         begun = begun or _SUBSTANCE(kept[-1]) is not None
-        start = line.end() if line["quote"] else line.start()
+        start = line.start() if line["signature"] else line.end()
         if begun and line["thread"]:
             break
         if begun and line["signature"]:

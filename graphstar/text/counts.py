@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from graphstar.parallel import in_threads
 from graphstar.progress import progress
-from graphstar.text.cleaning import clean
+from graphstar.text.cleaning import clean_content
 from graphstar.text.document import Document
 from graphstar.text.memo import Memo
 from graphstar.text.tokens import KEY_SPACE, Analyzer, term_key
@@ -71,7 +71,7 @@ def _chunk_keys(language: str) -> Memo[tuple[int, ...]]:
 
 
 def _texts(documents: Sequence[Document]) -> list[str]:
-    return [clean(document.content) if document.terms is None else "" for document in documents]
+    return [clean_content(document) if document.terms is None else "" for document in documents]
 
 
 def _count_in_bulk(

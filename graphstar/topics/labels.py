@@ -1,29 +1,36 @@
 """Names for groups of documents, and the words that two documents have in common."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from operator import itemgetter
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 
 from graphstar.text.document import Document
-from graphstar.text.tokens import Analyzer, is_run
+from graphstar.text.tokens import Analyzer, is_run, term_key
 from graphstar.text.weights import Rarity
 from graphstar.topics.phrases import Passage
-from graphstar.topics.wording import Token, foreign_stop_words, read
+from graphstar.topics.wording import Token, is_fragment, read
 
 _PHRASES = 4
-_WIDTH = 48
-_CANDIDATES = 30
+_WIDTH = 52
+_CANDIDATES = 16
 # A group is read up to the first budget, shared among its documents within the other two.
-_GROUP_CHARACTERS, _FEWEST_CHARACTERS, _MOST_CHARACTERS = 16_000, 400, 1_500
+_GROUP_CHARACTERS, _FEWEST_CHARACTERS, _MOST_CHARACTERS = 24_000, 400, 1_000
 _COMPARED_CHARACTERS = 200_000
-# What a phrase must score, as a share of the best one's score.
-_WEAKEST = 0.2
+_LEAD_TOKENS = 12
 _USUAL_IDF = 5.0
-
-_key = itemgetter(0)
+_MOST_SURPRISE = 6.0
+# English words that matter a little to similarity, and name no subject.
+_VAGUE = """
+    able according ago anywhere ask came come day everywhere give given go going gone good happen
+    help just know last let like long look lot made make month need new next ok people possible put
+    right see seem take tell thing think three time today told took tried try two use versus vs want
+    way week went year yesterday monday tuesday wednesday thursday friday saturday sunday january
+    february march april june july august september october november december million billion percent
+"""
 
 
 def label_groups(
@@ -31,13 +38,13 @@ def label_groups(
 ) -> list[str]:
     """For each group, a few words or phrases that set it apart, as its documents write them.
 
-    A term scores ``p ln(p / q)``, where ``p`` and ``q`` are the shares of the group and of the
-    collection that hold it. A label depends on nothing but its group's documents, in any order, and
-    ``rarity``. It is empty for a group with no terms.
+    A term's score grows with ``p`` and with ``ln(p / q)``, where ``p`` and ``q`` are the shares
+    of the group and of the collection that hold it. A label depends only on its group's documents,
+    in any order, and ``rarity``. It is empty for a group with no terms.
 
-    >>> texts = ["Crude oil prices rose", "The rise in crude oil", "Crude oil is dearer"]
+    >>> texts = ["Crude oil prices rose", "The price of crude oil", "Crude oil, at any price"]
     >>> label_groups([[Document(text, text) for text in texts]], Analyzer(), None)
-    ['crude oil']
+    ['crude oil, price']
     """
     return [_label(group, analyzer, rarity) for group in groups]
 
@@ -47,66 +54,84 @@ def shared_terms(
 ) -> list[str]:
     """The words that add most to two documents' TF-IDF similarity, as written, weightiest first."""
     rows = [read(document, analyzer, _COMPARED_CHARACTERS) for document in (a, b)]
-    passage = _passage(rows)
-    first, second = (Counter(map(_key, row)) for row in rows)
-    keys = [key for key in first if key in second and key not in passage.spent]
+    passage = Passage(rows)
+    first, second = map(Counter, passage.rows)
+    keys = [key for key in first if key in second and key not in passage.ignored]
     scores = _idf(keys, rarity) ** 2
     for counts in first, second:
         scores *= 1 + np.log([counts[key] for key in keys])
-    ranked = (keys[i] for i in np.argsort(-scores, kind="stable"))
-    found = (passage.take(key, words=1) for key in ranked)
-    return list(islice(filter(None, found), max(limit, 0)))
+    for i in np.argsort(-scores, kind="stable"):
+        if len(passage.phrases) >= limit:
+            break
+        passage.take(keys[i], words=1)
+    return passage.phrases
 
 
 def _label(group: Sequence[Document], analyzer: Analyzer, rarity: Rarity | None) -> str:
     share = _GROUP_CHARACTERS // (len(group) or 1)
     characters = min(max(share, _FEWEST_CHARACTERS), _MOST_CHARACTERS)
+    rows = (read(one, analyzer, characters) for one in sorted(group, key=attrgetter("id")))
     # Copies of a text count once, or they would speak for the whole group.
-    rows = sorted({read(document, analyzer, characters) for document in group})
-    passage = _passage(rows)
-    phrases: list[str] = []
-    best = 0.0
-    for key, score in _ranked(rows, passage, rarity):
-        if len(phrases) == _PHRASES or score < _WEAKEST * best:
+    passage = Passage([*{tuple(map(attrgetter("key"), row)): row for row in rows}.values()])
+    phrases = passage.phrases
+    ranked = _ranked(passage, rarity, _vague_keys(analyzer.language))
+    for score, key in ranked:
+        if len(phrases) == _PHRASES or score < ranked[0][0] * (0.04 if len(phrases) < 3 else 0.15):
             break
-        phrase = passage.take(key)
-        if phrase and phrases and sum(map(_width, [*phrases, phrase])) > _WIDTH:
-            break
-        if phrase:
-            phrases.append(phrase)
-            best = best or score
+        passage.take(key)
+    while len(phrases) > 1 and sum(len(p) * (1 + is_run(p)) for p in phrases) > _WIDTH:
+        phrases.pop()
     return ", ".join(phrases)
 
 
-def _passage(rows: Sequence[Sequence[Token]]) -> Passage:
-    tokens = list(chain.from_iterable(rows))
-    return Passage(tokens, foreign_stop_words(tokens))
-
-
-def _ranked(
-    rows: Sequence[Sequence[Token]], passage: Passage, rarity: Rarity | None
-) -> Iterator[tuple[int, float]]:
-    """The best terms and their scores. Bare numbers are offered only if there is nothing else."""
-    holders = Counter(chain.from_iterable({*map(_key, row)} for row in rows))
-    uses = Counter(passage.keys)
-    keys = [key for key in uses if key not in passage.spent]
+def _ranked(passage: Passage, rarity: Rarity | None, vague: set[int]) -> list[tuple[float, int]]:
+    """The best terms' scores and keys, best first."""
+    rows = passage.rows
+    holders = Counter(chain.from_iterable(map(set, rows)))
+    # A document names its subject in its first words, so those count again.
+    uses = Counter(chain(*rows, *(row[:_LEAD_TOKENS] for row in rows)))
+    keys = [key for key in uses if key not in passage.ignored]
+    if len(rows) > 3:
+        keys = [key for key in keys if holders[key] > 1] or keys
     held = np.fromiter(map(holders.__getitem__, keys), float, len(keys))
     used = np.fromiter(map(uses.__getitem__, keys), float, len(keys))
     idf = _idf(keys, rarity)
     # The floor keeps an order among the terms of a group that is the whole collection.
     surprise = np.maximum(np.log(held / max(len(rows), 1)) + idf, idf / 20)
-    scores = (held - 0.7) * (1 + np.log(used / held) / 2) * surprise
-    order = np.argsort(-scores, kind="stable")
-    named = (i for i in order if any(map(str.isalpha, passage.first(keys[i]).term)))
-    for i in list(islice(named, _CANDIDATES)) or order[:_CANDIDATES]:
-        yield keys[i], scores[i]
+    scores = (held - 0.7) ** 1.2 * (1 + np.log(used / held)) * np.minimum(surprise, _MOST_SURPRISE)
+    ranked = []
+    fit = 0
+    for i in np.argsort(-scores, kind="stable")[: 8 * _CANDIDATES].tolist():
+        fitness = 0.25 if keys[i] in vague else _fitness(passage.first(keys[i]), rarity)
+        ranked.append((scores[i] * fitness, keys[i]))
+        fit += fitness == 1
+        if fit == _CANDIDATES:
+            break
+    return sorted(ranked, key=lambda scored: -scored[0])
+
+
+def _fitness(token: Token, rarity: Rarity | None) -> float:
+    """How well a term serves as a name, up to one."""
+    term = token.term
+    if not any(map(str.isalpha, term)):
+        return 0.01
+    if not is_run(term):
+        return 0.3 if is_fragment(token) else 1
+    if len(term) > 2:
+        return 1
+    if len(term) == 1:
+        return 0.2
+    # Two characters that seldom meet, for all their use, are the ends of two words.
+    pair, *singles = _idf([term_key(term), *map(term_key, term)], rarity)
+    return min(1, 6 * np.exp(max(singles) - pair))
+
+
+@cache
+def _vague_keys(language: str) -> set[int]:
+    return set(map(term_key, Analyzer(language).terms(_VAGUE))) if language == "english" else set()
 
 
 def _idf(keys: list[int], rarity: Rarity | None) -> np.ndarray:
     if rarity is None:
         return np.full(len(keys), _USUAL_IDF)
     return rarity.idf(np.array(keys, np.int64))
-
-
-def _width(phrase: str) -> int:
-    return len(phrase) * (1 + is_run(phrase))

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from heapq import nlargest
 from itertools import chain, pairwise
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import regex
 
-from graphstar.text.cleaning import clean
+from graphstar.text.cleaning import clean_content
 from graphstar.text.document import Document
 from graphstar.text.memo import Memo
 from graphstar.text.tokens import Analyzer, is_run, languages, normalize, scripts, term_key, words
@@ -47,14 +47,11 @@ def read(document: Document, analyzer: Analyzer, characters: int) -> tuple[Token
     The row ends with a gap, so that rows can be joined.
     """
     if document.terms and not document.text:
-        terms = nlargest(characters // 8, document.terms.items(), key=lambda item: item[::-1])
-        return tuple(
-            token
-            for term, count in terms
-            if term.strip() and term.casefold() not in analyzer.stop_words
-            for token in (Token(term_key(term), term, term, ""), GAP) * int(min(1 + count / 2, 4))
-        )
-    text = clean(document.content)
+        commonest = sorted(document.terms.items(), key=itemgetter(1, 0), reverse=True)
+        given = _given_tokens(analyzer.language)
+        uses = (given[term] * (1 + (count > 2)) for term, count in commonest[: characters // 10])
+        return (*chain.from_iterable(uses), GAP)
+    text = clean_content(document)
     if len(text) > characters:
         text = _LAST_CHUNK.sub("", text[: characters + 1])
     if document.title:
@@ -66,7 +63,7 @@ def read(document: Document, analyzer: Analyzer, characters: int) -> tuple[Token
 def foreign_stop_words(tokens: Sequence[Token]) -> set[int]:
     """The keys of the stop words of any other language that the tokens seem to be written in."""
     listed = _stop_word_languages()
-    counts = Counter(token.written for token in tokens)
+    counts = Counter(map(attrgetter("written"), tokens))
     total = len(tokens) - counts[""]
     hits: dict[str, Counter[str]] = defaultdict(Counter)
     for written in counts.keys() & listed.keys():
@@ -82,6 +79,13 @@ def foreign_stop_words(tokens: Sequence[Token]) -> set[int]:
     return {t.key for t in tokens if t.written.lower() in stop_words} if stop_words else set()
 
 
+def is_fragment(token: Token) -> bool:
+    """Whether a word is the end of a compound, or looks like a stray word of another language."""
+    word = token.written
+    stray = len(word) < 3 and word in _stop_word_languages()
+    return stray or (token.tail.startswith("-") and word.islower())
+
+
 @cache
 def _stop_word_languages() -> dict[str, list[str]]:
     listed = defaultdict(list)
@@ -94,25 +98,44 @@ def _stop_word_languages() -> dict[str, list[str]]:
 
 
 @cache
+def _given_tokens(language: str) -> Memo[tuple[Token, ...]]:
+    skipped = {"", *Analyzer(language).stop_words}
+    return Memo(
+        lambda term: (
+            ()
+            if term.strip().casefold() in skipped
+            else (Token(term_key(term), term, term, ""), GAP)
+        )
+    )
+
+
+@cache
 def _chunk_tokens(language: str) -> Memo[tuple[Token, ...]]:
     tokenize = partial(_tokens, Analyzer(language))
     return Memo(lambda chunk: tuple(tokenize(normalize(chunk))))
 
 
 def _tokens(analyzer: Analyzer, chunk: str) -> Iterator[Token]:
+    found = words(chunk)
+    terms = [[] if is_run(word) else analyzer.word_terms(word) for word in found]
+    # A compound with a single term, such as e-mail or top-up, is only readable whole.
+    if len(found) > 1 and sum(map(len, terms)) == 1 and not any(map(is_run, found)):
+        compound = "-".join(found)
+        if compound in chunk:
+            found, terms = [compound], [max(terms)]
     end = 0
-    for word in words(chunk):
+    for word, term in zip(found, terms, strict=True):
         start = chunk.find(word, end)
         between = chunk[end:start] if start else " "
-        if between not in (" ", "-") or (start and not end):
+        if start and not (end and between == "-"):
             yield GAP
         end = start + len(word)
-        if is_run(word):
-            yield from _run_tokens(word)
-        elif terms := analyzer.word_terms(word):
+        if term:
             if word[1:2] == "." and word[0].isalpha() and chunk.startswith(".", end):
                 word, end = word + ".", end + 1
-            yield Token(term_key(terms[0]), terms[0], word, between + word)
+            yield Token(term_key(term[0]), term[0], word, between + word)
+        elif is_run(word):
+            yield from _run_tokens(word)
         else:
             yield GAP
     if end < len(chunk):
