@@ -81,6 +81,9 @@ class OnnxEncoder:
             sources=ModelSource(hf=name),
             dim=0,
             model_file=weights,
+            additional_files=[
+                str(path.relative_to(folder)) for path in folder.glob(f"{weights}?data")
+            ],
             output_name="sentence_embedding" if whole else None,
         )
         self._model = TextEmbedding(name, str(folder), threads=1, specific_model_path=str(folder))
@@ -94,7 +97,9 @@ class OnnxEncoder:
         Padding would change the rounding, so only texts of equally many tokens run together.
         """
         limit = self.max_tokens * _TOKEN_CHARACTERS
-        texts = [unicodedata.normalize("NFC", text[:limit]) for text in texts]
+        # The tokenizer refuses half a surrogate pair.
+        texts = [text[:limit].encode(errors="replace").decode() for text in texts]
+        texts = [unicodedata.normalize("NFC", text) for text in texts]
         by_length = defaultdict(list)
         for row, tokens in enumerate(self._tokenizer.encode_batch_fast(texts)):
             by_length[sum(tokens.attention_mask)].append(row)

@@ -37,7 +37,7 @@ class Rarity:
         return cls(keys.astype(np.int64), frequencies.astype(np.int32), counts.shape[0])
 
     def idf(self, keys: np.ndarray) -> np.ndarray:
-        """``ln((documents + 8) / frequency)``: positive, with an unseen term counted as seen once."""
+        """``ln((documents + 8) / frequency)``: positive. An unseen term counts as seen once."""
         if len(self.keys):
             places = self.keys[:-1].searchsorted(keys)
             frequencies = np.where(self.keys[places] == keys, self.frequencies[places], 1)
