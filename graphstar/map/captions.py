@@ -1,0 +1,63 @@
+"""The words on a map: excerpts within a budget, and labels for the stars."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from graphstar.map.selection import Selection, owners
+from graphstar.map.source import Source
+from graphstar.pipeline.rows import headline
+from graphstar.text.document import Document
+from graphstar.text.writers import printable
+from graphstar.topics.labels import label_groups
+
+TEXT_BYTES = 20_000_000
+LONGEST_EXCERPT, LONGEST_TITLE, LONGEST_ID = 1_200, 160, 80
+MOST_STAR_LABELS = 3_000
+# The label of a smaller group would be little more than a quotation.
+FEWEST_LABELLED = 3
+_SAMPLE = 8
+
+
+def line(text: str | None, length: int) -> str:
+    """The start of a text on one line, with nothing in it that steers a display."""
+    return printable(headline(text, None, length))
+
+
+def excerpts(documents: Sequence[Document]) -> tuple[list[str], list[str]]:
+    """Each document's title and the start of its text, which share ``TEXT_BYTES`` evenly."""
+    share = TEXT_BYTES // max(len(documents), 1)
+    titles = [_within(document.title, LONGEST_TITLE, share) for document in documents]
+    texts = [
+        _within(_body(document), LONGEST_EXCERPT, share - len(title.encode()))
+        for document, title in zip(documents, titles, strict=True)
+    ]
+    return titles, texts
+
+
+def star_labels(
+    source: Source, chosen: Selection, documents: Sequence[Document], topic_labels: list[str]
+) -> list[str]:
+    """Labels for the largest cells, without the phrases that their topic's label already has."""
+    starts, sizes = chosen.row_starts, np.diff(chosen.row_starts)
+    largest = np.argsort(-sizes, kind="stable")[:MOST_STAR_LABELS]
+    largest = largest[sizes[largest] >= FEWEST_LABELLED]
+    groups = [documents[starts[i] : starts[i + 1] : -(-sizes[i] // _SAMPLE)] for i in largest]
+    topic, labels = owners(chosen.cell_starts), [""] * len(sizes)
+    for i, label in zip(largest, label_groups(groups, source.analyzer, source.rarity), strict=True):
+        taken = topic_labels[topic[i]].casefold().split(", ")
+        fresh = [phrase for phrase in label.split(", ") if phrase.casefold() not in taken]
+        labels[i] = line(", ".join(fresh) or label, LONGEST_TITLE)
+    return labels
+
+
+def _body(document: Document) -> str:
+    if terms := not document.text and document.terms:
+        return ", ".join(sorted(terms, key=terms.__getitem__, reverse=True)[:40])
+    return document.text or ""
+
+
+def _within(text: str | None, characters: int, size: int) -> str:
+    start = line(text, max(min(characters, size), 1))
+    packed = start.encode()
+    return start if len(packed) <= size + 2 else packed[:size].decode(errors="ignore") + "…"

@@ -1,0 +1,140 @@
+"""Lays out everything that a page or a picture shows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphstar.map import captions
+from graphstar.map.content import centroid_cosines, unit
+from graphstar.map.interior import place_documents, place_stars
+from graphstar.map.palette import GREY, hues
+from graphstar.map.placement import place_topics, rank_correlation
+from graphstar.map.selection import Selection, owners, select
+from graphstar.map.source import Source
+from graphstar.map.timeline import Timeline, timeline
+from graphstar.progress import counted
+from graphstar.topics.lineage import NO_TERMS
+
+RELATED = 4
+
+
+class Topics(NamedTuple):
+    """Largest first. A disk is x, y and radius; the radius is the square root of the size."""
+
+    id: np.ndarray
+    label: list[str]
+    size: np.ndarray
+    disk: np.ndarray
+    hue: np.ndarray
+    related: list[list[int]]
+    starts: np.ndarray  # topic i has the stars from starts[i] to starts[i + 1]
+
+
+class Stars(NamedTuple):
+    """The part of each home star that lies in one topic."""
+
+    label: list[str]
+    size: np.ndarray
+    disk: np.ndarray
+    center: np.ndarray  # its place among the documents, or -1 if it is not drawn
+    starts: np.ndarray  # likewise its documents
+
+
+class Documents(NamedTuple):
+    """``title`` and ``text`` are empty lists in a map without text."""
+
+    id: list[str]
+    title: list[str]
+    text: list[str]
+    point: np.ndarray
+    similarity: np.ndarray
+
+
+class Scene(NamedTuple):
+    title: str
+    summary: str
+    omitted: str  # what the limits left out, if anything
+    has_text: bool
+    correlation: float | None
+    topics: Topics
+    stars: Stars
+    documents: Documents
+    timeline: Timeline
+
+
+def compose(source: Source, title: str, text: bool) -> Scene:
+    """The scene of a source. Past the limits, it costs only a sort of the rows more."""
+    chosen = select(source)
+    rows = chosen.rows
+    documents = source.documents(rows)
+    topics, star_disks, correlation = _lay_out(source, chosen, text)
+    place = np.full(len(source.home), -1)
+    place[rows] = np.arange(len(rows))
+    stars = Stars(
+        captions.star_labels(source, chosen, documents, topics.label),
+        chosen.cell_sizes,
+        star_disks,
+        place[source.home[rows[chosen.row_starts[:-1]]]],
+        chosen.row_starts,
+    )
+    titles, texts = captions.excerpts(documents) if text else ([], [])
+    shown = Documents(
+        [captions.line(document.id, captions.LONGEST_ID) for document in documents],
+        titles,
+        texts,
+        place_documents(star_disks, chosen.row_starts),
+        source.similarity[rows],
+    )
+    center = source.home == np.arange(len(source.home))
+    counts = {
+        "document": (len(rows), len(center)),
+        "star": (int(center[rows].sum()), int(center.sum())),
+        "topic": (len(chosen.topics), len(np.unique(source.topic))),
+    }
+    summary = ", ".join(counted(whole, noun) for noun, (_, whole) in counts.items())
+    omitted = ", ".join(
+        counted(whole - drawn, noun) for noun, (drawn, whole) in counts.items() if drawn < whole
+    )
+    dates = timeline([document.date for document in documents])
+    title = captions.line(title, captions.LONGEST_TITLE)
+    return Scene(title, summary, omitted, text, correlation, topics, stars, shown, dates)
+
+
+def _lay_out(
+    source: Source, chosen: Selection, text: bool
+) -> tuple[Topics, np.ndarray, float | None]:
+    """The topics, the stars' disks, and how well the topics' distances follow their content."""
+    ids, sizes, starts = chosen.topics, chosen.topic_sizes, chosen.cell_starts
+    if len(ids) == 0:
+        return Topics(ids, [], sizes, np.empty((0, 3)), ids, [], starts), np.empty((0, 3)), None
+    vectors = unit(source.vectors(chosen.rows))
+    cosines = centroid_cosines(vectors, chosen.row_starts[starts])
+    radii = np.sqrt(sizes)
+    points = place_topics(cosines, radii)
+
+    leaders = vectors[chosen.row_starts[:-1]]
+    spans = map(slice, starts[:-1], starts[1:])
+    stars = np.vstack([place_stars(leaders[span], chosen.cell_sizes[span]) for span in spans])
+    stars *= radii[owners(starts), None]
+    stars[:, :2] += points[owners(starts)]
+
+    labels = [
+        captions.line(source.labels.get(topic), captions.LONGEST_TITLE)
+        if text or size >= captions.FEWEST_LABELLED or topic == NO_TERMS
+        else ""
+        for topic, size in zip(ids.tolist(), sizes.tolist(), strict=True)
+    ]
+    minor = (ids == NO_TERMS) | ((sizes == 1) & (sizes[0] >= 10))
+    hue = np.full(len(ids), GREY)
+    hue[~minor] = hues(points[~minor])
+    disks = np.column_stack([points, radii])
+    topics = Topics(ids, labels, sizes, disks, hue, _related(cosines), starts)
+    return topics, stars, rank_correlation(points, cosines)
+
+
+def _related(cosines: np.ndarray) -> list[list[int]]:
+    """For each topic, the few most like it."""
+    nearest = np.argsort(-cosines, axis=1)[:, : RELATED + 1].tolist()
+    return [
+        [j for j in row if j != i and cosines[i, j] > 0][:RELATED] for i, row in enumerate(nearest)
+    ]

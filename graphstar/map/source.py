@@ -1,0 +1,42 @@
+"""What a map is drawn from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from graphstar.core.similarity import Vectors
+from graphstar.pipeline.clustering import Clustering
+from graphstar.pipeline.corpus import analyzer_for
+from graphstar.text.document import Document
+from graphstar.text.tokens import Analyzer
+from graphstar.text.weights import Rarity
+
+
+class Source(NamedTuple):
+    """Arrays with a row for each document, in the order of the ids.
+
+    Vectors and documents are asked for by row, and only for the rows that are drawn.
+    """
+
+    topic: np.ndarray
+    home: np.ndarray
+    similarity: np.ndarray
+    labels: Mapping[int, str]
+    vectors: Callable[[np.ndarray], Vectors]
+    documents: Callable[[np.ndarray], Sequence[Document]]
+    analyzer: Analyzer
+    rarity: Rarity
+
+    @classmethod
+    def of(cls, clustering: Clustering) -> Self:
+        return cls(
+            clustering.topic,
+            clustering.cover.home,
+            clustering.cover.similarity,
+            clustering.labels,
+            clustering.linked.vectors.__getitem__,
+            lambda rows: [clustering.documents[row] for row in rows.tolist()],
+            analyzer_for(clustering.settings.language),
+            clustering.linked.rarity,
+        )
