@@ -88,6 +88,7 @@ def _fetched_java(folder: Path) -> Java:
                 thread.submit(asyncio.run, _install(prefix, folder / "packages")).result()
         except Exception as error:  # rattler's errors share no narrower base
             raise ServerError(f"Could not fetch Java ({type(error).__name__}). {remedy}") from error
+        shutil.rmtree(folder / "packages", ignore_errors=True)
         if not (java := _inspect(binaries)):
             raise ServerError(f"The Java fetched into {prefix} does not run here. {remedy}")
         complete.touch()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -73,7 +74,23 @@ def jvm_flags(heap: int) -> list[str]:
     opened = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
     return [
         f"-Xmx{heap}m",
+        f"-Xms{heap // 4}m",
         "-XX:+ExitOnOutOfMemoryError",
+        # The collector with the least overhead. A small nursery keeps the resident size small.
+        "-XX:+UseParallelGC",
+        f"-Xmn{heap // 12}m",
+        "-XX:MetaspaceSize=256m",  # or loading classes sets off full collections
+        *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
+        # By default the optimising compiler takes half of a young server's processor time.
+        "-XX:MaxInlineLevel=4",
+        "-XX:FreqInlineSize=70",
+        "-XX:InlineSmallCode=500",
+        "-XX:Tier4InvocationThreshold=30000",
+        "-XX:Tier4MinInvocationThreshold=4000",
+        "-XX:Tier4CompileThreshold=80000",
+        # Every jar has just passed its checksum.
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote",
         "-Dio.netty.tryReflectionSetAccessible=true",
         "--enable-native-access=ALL-UNNAMED",
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in opened),
