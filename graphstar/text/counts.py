@@ -15,11 +15,10 @@ from graphstar.progress import progress
 from graphstar.text.cleaning import clean_content
 from graphstar.text.document import Document
 from graphstar.text.memo import Memo
-from graphstar.text.tokens import KEY_SPACE, Analyzer, term_key
+from graphstar.text.tokens import EDGE_SIGNS, KEY_SPACE, Analyzer, term_key
 
 _BULK_CHARACTERS = 400_000
 _BLOCK_CHARACTERS = 2_000_000
-_EDGE_SIGNS = '.,:;!?()"'
 _EMPTY_ROW = csr_array((1, KEY_SPACE), dtype=np.float32)
 _FLOAT32 = np.finfo(np.float32)
 
@@ -62,7 +61,7 @@ def _chunk_keys(language: str) -> Memo[tuple[int, ...]]:
         if chunk.isalnum() and chunk.isascii():
             [stem] = analyzer.stems([chunk])
             return (term_key(stem),) if stem else ()
-        if (bare := chunk.strip(_EDGE_SIGNS)) != chunk:
+        if (bare := chunk.strip(EDGE_SIGNS)) != chunk:
             return memo[bare]
         return tuple(map(term_key, analyzer.terms(chunk)))
 

@@ -1,7 +1,7 @@
 """Dense vectors for texts, from an embedding model or from any Python encoder."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -23,9 +23,6 @@ class Encoder(Protocol):
         ...
 
 
-Runner = Callable[[Callable, Encoder, list[list[str]]], Iterable[np.ndarray]]
-
-
 @cache
 def load_encoder(model: str) -> Encoder:
     """The ONNX model with this name on the model hub, or in this folder, loaded once a process.
@@ -41,17 +38,10 @@ def load_encoder(model: str) -> Encoder:
     return OnnxEncoder(model, load_encoder)
 
 
-def _in_turn(encode: Callable, encoder: Encoder, batches: list[list[str]]) -> Iterable[np.ndarray]:
-    """One batch at a time, since a user's encoder need not be safe in threads."""
-    return map(partial(encode, encoder), batches)
-
-
-def embed(texts: Sequence[str], encoder: Encoder, run: Runner = _in_turn) -> np.ndarray:
+def embed(texts: Sequence[str], encoder: Encoder) -> np.ndarray:
     """A float32 row for each text, once cleaned; zeros for one with no letter or digit.
 
     Each distinct text is encoded once. The encoder decides how much of a long text it reads.
-    ``run(function, encoder, batches)`` yields ``function(encoder, batch)`` for each batch in order,
-    and may do the work elsewhere.
     """
     texts = list(map(clean, texts))
     distinct = sorted(
@@ -60,10 +50,10 @@ def embed(texts: Sequence[str], encoder: Encoder, run: Runner = _in_turn) -> np.
     )
     if not distinct:
         return np.zeros((len(texts), _encode(encoder, [""]).shape[1]), np.float32)
-    batches = [distinct[span] for span in spans(len(distinct), _BATCH_TEXTS)]
     parts: list[np.ndarray] = []
     with progress("Embedding", len(distinct)) as advance:
-        for part in run(_encode, encoder, batches):
+        for span in spans(len(distinct), _BATCH_TEXTS):
+            part = _encode(encoder, distinct[span])
             if parts and part.shape[1] != parts[0].shape[1]:
                 raise InputError(
                     f"The encoder gave vectors of {parts[0].shape[1]} dimensions and then of "

@@ -25,6 +25,8 @@ KEY_SPACE = 2**62
 # The bulk counter relies on that to cut text before the rules below see it.
 WORD_SIGNS = "+#"
 WORD_JOINERS = "'.,&"
+# The commonest signs round a word. None starts or ends one.
+EDGE_SIGNS = '.,:;!?()"'
 
 # Scripts written without spaces, and Korean, whose particles cling to the word before them.
 _RUN = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Line_Break=SA}]&&[\p{L}\p{M}\p{Nl}]]"

@@ -16,9 +16,9 @@ from graphstar.topics.wording import Token, is_fragment, read
 
 _PHRASES = 4
 _WIDTH = 52
-_CANDIDATES = 16
+_CANDIDATES = 12
 # A group is read up to the first budget, shared among its documents within the other two.
-_GROUP_CHARACTERS, _FEWEST_CHARACTERS, _MOST_CHARACTERS = 24_000, 400, 1_000
+_GROUP_CHARACTERS, _FEWEST_CHARACTERS, _MOST_CHARACTERS = 16_000, 400, 800
 _COMPARED_CHARACTERS = 200_000
 _LEAD_TOKENS = 12
 _USUAL_IDF = 5.0
@@ -27,9 +27,10 @@ _MOST_SURPRISE = 6.0
 _VAGUE = """
     able according ago anywhere ask came come day everywhere give given go going gone good happen
     help just know last let like long look lot made make month need new next ok people possible put
-    right see seem take tell thing think three time today told took tried try two use versus vs want
-    way week went year yesterday monday tuesday wednesday thursday friday saturday sunday january
-    february march april june july august september october november december million billion percent
+    right see seem take tell thing think three time today told took tried try two use versus
+    want way week went year yesterday monday tuesday wednesday thursday friday saturday sunday
+    january february march april june july august september october november december
+    million billion percent
 """
 
 
@@ -44,7 +45,7 @@ def label_groups(
 
     >>> texts = ["Crude oil prices rose", "The price of crude oil", "Crude oil, at any price"]
     >>> label_groups([[Document(text, text) for text in texts]], Analyzer(), None)
-    ['crude oil, price']
+    ['crude oil, price, rose']
     """
     return [_label(group, analyzer, rarity) for group in groups]
 

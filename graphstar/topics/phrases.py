@@ -4,9 +4,8 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import accumulate, chain
-from operator import attrgetter
-from os.path import commonprefix
+from itertools import accumulate, chain, filterfalse
+from operator import add, attrgetter
 
 from graphstar.text.tokens import is_run
 from graphstar.topics.wording import GAP, Token, foreign_stop_words
@@ -48,7 +47,7 @@ class Passage:
             return
         inside = self._tokens[starts[0] : starts[0] + length]
         self._taken |= {token.key: token.term for token in inside}
-        phrase = _usual(Counter(self._written(start, length) for start in starts))
+        phrase = _usual(Counter(self._written(starts, length)))
         phrase = phrase if len(phrase) <= _LONGEST else phrase[: _LONGEST - 1] + "…"
         place = next((self._alone.pop(t.key)[0] for t in inside if t.key in self._alone), None)
         if place is not None:
@@ -71,8 +70,8 @@ class Passage:
                 key=lambda option: len(option[1]),
             )
             share = 0.6 if unsegmented or len(inside) > 1 else 0.4
-            held = self._holders(kept)
-            if len(kept) < max(share * uses, fewest) or 2 * held <= holders:
+            held = self._holders(kept) if len(kept) >= max(share * uses, fewest) else 0
+            if 2 * held <= holders:
                 break
             if self._may_join(neighbour, held, inside):
                 starts = [start - (not right) for start in kept]
@@ -103,15 +102,17 @@ class Passage:
 
     def _beside(self, starts: list[int], offset: int) -> tuple[int, list[int]]:
         """The commonest term at an offset from the starts, and the starts that have it."""
-        by_key: dict[int, list[int]] = {}
-        for start in starts:
-            if (key := self._keys[start + offset]) not in self.ignored:
-                by_key.setdefault(key, []).append(start)
-        return max(by_key.items(), key=lambda item: len(item[1]), default=(GAP.key, []))
+        keys = [self._keys[start + offset] for start in starts]
+        counts = Counter(filterfalse(self.ignored.__contains__, keys))
+        best = max(counts, key=counts.__getitem__, default=None)
+        return best or GAP.key, [at for at, key in zip(starts, keys, strict=True) if key == best]
 
-    def _written(self, start: int, length: int) -> str:
-        first, *rest = self._tokens[start : start + length]
-        return first.written + "".join([token.tail for token in rest])
+    def _written(self, starts: list[int], length: int) -> list[str]:
+        forms = [self._tokens[start].written for start in starts]
+        for offset in range(1, length):
+            tails = (self._tokens[start + offset].tail for start in starts)
+            forms = list(map(add, forms, tails))
+        return forms
 
 
 def _akin(a: str, b: str) -> bool:
@@ -121,8 +122,8 @@ def _akin(a: str, b: str) -> bool:
         return len(short) == 1 and short in long
     if short[:4] != long[:4]:
         return len(short) > 2 and long == f"{short}s"
-    shared = len(commonprefix([a, b]))
-    return len(long) - shared < 4 and shared >= min(len(short), 6)
+    shared = max(len(long) - 3, min(len(short), 6))
+    return short[:shared] == long[:shared]
 
 
 def _usual(forms: Counter[str]) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import chain, pairwise
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
@@ -12,7 +12,16 @@ import regex
 from graphstar.text.cleaning import clean_content
 from graphstar.text.document import Document
 from graphstar.text.memo import Memo
-from graphstar.text.tokens import Analyzer, is_run, languages, normalize, scripts, term_key, words
+from graphstar.text.tokens import (
+    EDGE_SIGNS,
+    Analyzer,
+    is_run,
+    languages,
+    normalize,
+    scripts,
+    term_key,
+    words,
+)
 
 _HIRAGANA = regex.compile(r"\p{Hiragana}").match
 _LAST_CHUNK = regex.compile(r"(?r)\s\S{0,30}\Z")
@@ -83,7 +92,7 @@ def is_fragment(token: Token) -> bool:
     """Whether a word is the end of a compound, or looks like a stray word of another language."""
     word = token.written
     stray = len(word) < 3 and word in _stop_word_languages()
-    return stray or (token.tail.startswith("-") and word.islower())
+    return stray or token.tail.startswith("-")
 
 
 @cache
@@ -111,8 +120,19 @@ def _given_tokens(language: str) -> Memo[tuple[Token, ...]]:
 
 @cache
 def _chunk_tokens(language: str) -> Memo[tuple[Token, ...]]:
-    tokenize = partial(_tokens, Analyzer(language))
-    return Memo(lambda chunk: tuple(tokenize(normalize(chunk))))
+    analyzer = Analyzer(language)
+
+    def tokens_of(chunk: str) -> tuple[Token, ...]:
+        if chunk.isascii():
+            if chunk.isalnum():
+                [stem] = analyzer.stems([chunk])
+                return (Token(term_key(stem), stem, chunk, f" {chunk}") if stem else GAP,)
+            if chunk[:-1].isalnum() and chunk[-1] in EDGE_SIGNS:
+                return *memo[chunk[:-1]], GAP
+        return tuple(_tokens(analyzer, normalize(chunk)))
+
+    memo = Memo(tokens_of)
+    return memo
 
 
 def _tokens(analyzer: Analyzer, chunk: str) -> Iterator[Token]:
