@@ -1,73 +1,135 @@
-"""Communities of a weighted graph: few links cut, and no community larger than it needs to be."""
+"""Communities of a weighted graph, by the Louvain method (Blondel and others, 2008)."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from scipy import sparse
 
 
-def communities(graph: sparse.csr_array, volumes: np.ndarray, price: float) -> np.ndarray:
-    """Maximise the weight inside communities less ``price`` times the sum of v log v (Louvain)."""
-    count = graph.shape[0]
-    labels = np.arange(count, dtype=np.int32)
-    order = np.argsort(labels * 0.6180339887498949 % 1).astype(np.int32)
-    _move(graph.indptr, graph.indices, graph.data, volumes, price, order, labels)
-    labels = np.unique(labels, return_inverse=True)[1].astype(np.int32)
-    if labels.max() + 1 == count:
+class Network(NamedTuple):
+    """A symmetric graph as CSR arrays. A node's volume is its weight before any link was cut."""
+
+    starts: np.ndarray
+    others: np.ndarray
+    weights: np.ndarray
+    volumes: np.ndarray
+
+    @classmethod
+    def of(cls, links: sparse.csr_array) -> "Network":
+        """The network of a symmetric float32 matrix."""
+        volumes = links @ np.ones(links.shape[0], np.float32)
+        starts, others = (np.asarray(part, np.int32) for part in (links.indptr, links.indices))
+        return cls(starts, others, links.data, volumes.astype(float))
+
+    def contracted(self, labels: np.ndarray) -> "Network":
+        """One node for each label, with the links inside it as a loop."""
+        order = np.argsort(labels, kind="stable")
+        volumes = np.bincount(labels, self.volumes)
+        starts, others, weights = _contract(self, labels, order, len(volumes))
+        return Network(starts, others[: starts[-1]], weights[: starts[-1]], volumes)
+
+    def within(self, labels: np.ndarray) -> "Network":
+        """The network without the links between labels."""
+        kept = np.flatnonzero(self._inside(labels))
+        starts = kept.searchsorted(self.starts).astype(np.int32)
+        return Network(starts, self.others[kept], self.weights[kept], self.volumes)
+
+    def coverage(self, labels: np.ndarray) -> float:
+        """The share of the weight that lies inside labels."""
+        return float((self.weights * self._inside(labels)).sum(dtype=float) / self.volumes.sum())
+
+    def _inside(self, labels: np.ndarray) -> np.ndarray:
+        return np.repeat(labels, np.diff(self.starts)) == labels[self.others]
+
+
+def renumbered(labels: np.ndarray) -> np.ndarray:
+    """The same groups, numbered from 0 with no gaps."""
+    return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
+
+
+def communities(
+    network: Network, resolution: float, start: np.ndarray | None = None, seed: int = 0
+) -> np.ndarray:
+    """Labels of high modularity, from ``start`` or from single nodes. Time is about linear.
+
+    A higher ``resolution`` gives smaller communities. The ``seed`` sets the order of visits.
+    """
+    labels = settled(network, resolution, start, seed)
+    if labels.max() + 1 == len(labels):
         return labels
-    return communities(contract(graph, labels), np.bincount(labels, volumes), price)[labels]
+    merged = communities(network.contracted(labels), resolution, seed=seed)
+    if merged.max() + 1 == len(merged):
+        return labels
+    return settled(network, resolution, merged[labels], seed)
 
 
-def contract(graph: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
-    """The graph with one node for each label."""
-    member = sparse.csr_array(
-        (np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1, dtype=np.int32))
-    )
-    return member.T.tocsr() @ (graph @ member)
+def settled(
+    network: Network, resolution: float, start: np.ndarray | None = None, seed: int = 0
+) -> np.ndarray:
+    """The labels once single nodes have moved to the linked communities that suit them best."""
+    nodes = np.arange(len(network.volumes), dtype=np.int32)
+    labels = nodes if start is None else start.copy()
+    queue = np.random.default_rng(seed).permutation(nodes)
+    _move(network, resolution / network.volumes.sum(), queue, labels)
+    return renumbered(labels)
 
 
 @njit(cache=True, nogil=True)
-def _move(
-    indptr: np.ndarray,
-    neighbours: np.ndarray,
-    weights: np.ndarray,
-    volumes: np.ndarray,
-    price: float,
-    queue: np.ndarray,
-    labels: np.ndarray,
-) -> None:
+def _contract(
+    network: Network, labels: np.ndarray, order: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    starts = np.zeros(count + 1, np.int32)
+    others, weights = np.empty_like(network.others), np.empty_like(network.weights)
+    places = np.full(count, -1, np.int32)
+    size = 0
+    for node in order:
+        first = starts[labels[node]]
+        for link in range(network.starts[node], network.starts[node + 1]):
+            other = labels[network.others[link]]
+            if places[other] < first:
+                places[other], others[size], weights[size] = size, other, 0
+                size += 1
+            weights[places[other]] += network.weights[link]
+        starts[labels[node] + 1] = size
+    return starts, others, weights
+
+
+@njit(cache=True, nogil=True)
+def _move(network: Network, price: float, queue: np.ndarray, labels: np.ndarray) -> None:
+    """Visit every node, and again whenever one of its neighbours has moved."""
+    starts, others, weights, volumes = network
     count = len(labels)
-    totals = np.zeros(count)
+    totals, links = np.zeros(count), np.zeros(count)
     for node in range(count):
         totals[labels[node]] += volumes[node]
-    links = np.zeros(count)
     touched = np.empty(count + 1, np.int32)
-    queued = np.ones(count, np.bool_)
+    waiting = np.ones(count, np.bool_)
     head, tail = 0, count
     while head < tail:
         node = queue[head % count]
         head += 1
-        queued[node] = False
+        waiting[node] = False
         own, volume = labels[node], volumes[node]
-        touched[0], links[own], size = own, 1e-9, 1
-        for edge in range(indptr[node], indptr[node + 1]):
-            if neighbours[edge] != node:
-                label = labels[neighbours[edge]]
+        # Staying has a small head start, so that rounding cannot move a node back and forth.
+        touched[0], links[own], size = own, 1e-6 * volume + 1e-30, 1
+        for link in range(starts[node], starts[node + 1]):
+            if others[link] != node:
+                label = labels[others[link]]
                 touched[size] = label
                 size += links[label] == 0
-                links[label] += weights[edge]
+                links[label] += weights[link]
         totals[own] -= volume
         best, most = own, -np.inf
         for label in touched[:size]:
-            total = max(totals[label], 1e-12)
-            cost = (total + volume) * np.log(total + volume) - total * np.log(total)
-            gain = 2 * links[label] - price * cost
+            gain = links[label] - price * volume * totals[label]
             if gain > most:
                 best, most = label, gain
             links[label] = 0
         totals[best] += volume
         if best != own:
             labels[node] = best
-            for other in neighbours[indptr[node] : indptr[node + 1]]:
-                if not queued[other] and labels[other] != best:
-                    queue[tail % count], queued[other] = other, True
+            for other in others[starts[node] : starts[node + 1]]:
+                if not waiting[other] and labels[other] != best:
+                    queue[tail % count], waiting[other] = other, True
                     tail += 1

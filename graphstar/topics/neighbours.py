@@ -1,18 +1,27 @@
 """Each row's most similar rows: approximate in a large collection, and always reproducible."""
 
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from scipy import sparse
 
-from graphstar.keytable import factorize
+from graphstar.core import unit
+from graphstar.core.similarity import Vectors, squared_norms
 from graphstar.parallel import in_threads, spans
+from graphstar.topics.centroids import members
 
-Vectors = sparse.csr_array | np.ndarray
-
-POSTINGS = 20_000
-GRID = 2048
+# Products of multiples of 1/2048 add up exactly in float32 while they stay below 4, so BLAS gives
+# the same bits whatever its threads and its order of summing.
+_GRID = 2048
+_CELL_ROWS = 256
+_PROBED_CELLS = 12
+_EXACT_ROWS = 10_000
+_BLOCK_ROWS = 1024
+_POSTINGS_PER_TERM = 40
+_POSTINGS_PER_ROW = 500
+_POSTINGS_IN_ALL = 30_000_000
 
 
 class Neighbours(NamedTuple):
@@ -21,76 +30,135 @@ class Neighbours(NamedTuple):
     rows: np.ndarray
     similarities: np.ndarray
 
+    @classmethod
+    def none(cls, count: int, k: int) -> "Neighbours":
+        return cls(np.zeros((count, k), np.int32), np.zeros((count, k), np.float32))
+
 
 def unit_rows(vectors: Vectors) -> Vectors:
-    """Scale rows to unit length, and number sparse columns from 0."""
-    if isinstance(vectors, np.ndarray):
-        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
-        return (np.rint(vectors * (GRID / lengths[:, None])) / GRID).astype(np.float32)
-    keys, columns = factorize(vectors.indices)
-    lengths = np.sqrt(np.add.reduceat(np.square(vectors.data, dtype=float), vectors.indptr[:-1]))
-    weights = (vectors.data / np.repeat(lengths, np.diff(vectors.indptr))).astype(np.float32)
-    return sparse.csr_array(
-        (weights, columns, vectors.indptr.astype(np.int32)), shape=(len(lengths), len(keys))
-    )
+    """Rows of length 1 as ``nearest`` needs them: dense ones on a grid, sparse ones compacted."""
+    rows = unit.unit_rows(vectors, squared_norms(vectors))
+    if isinstance(rows, np.ndarray):
+        rows *= _GRID
+        np.rint(rows, out=rows)
+        rows /= _GRID
+    return rows
 
 
-def nearest(unit: Vectors, k: int) -> Neighbours:
-    """Up to ``k`` neighbours of positive similarity for each of ``unit_rows``' rows."""
-    count = unit.shape[0]
-    found = Neighbours(np.zeros((count, k), np.int32), np.zeros((count, k), np.float32))
-    if isinstance(unit, np.ndarray):
-        everyone = np.arange(count)
-        for span in spans(count, 512):
-            _offer_block(unit[span] @ unit.T, everyone[span], everyone, *found)
-        return found
-    index = unit.tocsc()
-    terms = np.repeat(np.arange(unit.shape[1]), np.diff(index.indptr))
-    order = np.argsort(terms - index.data / np.float64(2), kind="stable")
-    postings = index.indptr, index.indices[order], index.data[order]
-    rows = unit.indptr, unit.indices, unit.data
-    list(in_threads(lambda s: _scan(rows, postings, s.start, s.stop, *found), spans(count, 1024)))
+def nearest(rows: Vectors, k: int) -> Neighbours:
+    """Up to ``k`` other rows of positive similarity for each of ``unit_rows``' rows."""
+    found = Neighbours.none(rows.shape[0], k)
+    if isinstance(rows, np.ndarray):
+        _search_cells(rows, found)
+    else:
+        _search_terms(rows, found)
     return found
 
 
+def _search_terms(rows: sparse.csr_array, found: Neighbours) -> None:
+    """Read each term's heaviest postings; a row shares its budget by squared weight."""
+    count = rows.shape[0]
+    postings = _postings(rows)
+    budget = _POSTINGS_IN_ALL / count + _POSTINGS_PER_ROW + _POSTINGS_PER_TERM * rows.nnz / count
+    vectors = rows.indptr, rows.indices, rows.data
+
+    def scan(span: slice) -> None:
+        _scan(vectors, postings, budget, span.start, span.stop, found)
+
+    list(in_threads(scan, spans(count, max(_BLOCK_ROWS, count // 64))))
+
+
+def _postings(rows: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each term, where its postings start; and their rows and weights, heaviest first."""
+    # A positive float's leading bits sort as it does, and NumPy sorts 16 bits in linear time.
+    order = (~rows.data.view(np.uint32) >> 16).astype(np.uint16).argsort(kind="stable")
+    by_term = members(rows.indices[order])
+    order = order[by_term.indices]
+    holders = np.repeat(np.arange(rows.shape[0], dtype=np.int32), np.diff(rows.indptr))
+    return by_term.indptr, holders[order], rows.data[order]
+
+
+def _search_cells(rows: np.ndarray, found: Neighbours) -> None:
+    """Compare each row with the rows of its nearest k-means cells, or with all if they are few."""
+    everyone = np.arange(len(rows), dtype=np.int32)
+    if len(rows) <= _EXACT_ROWS:
+        _compare(rows, everyone, rows, everyone, found)
+        return
+    cells = min(len(rows) // _CELL_ROWS, 2 * isqrt(len(rows)))
+    sample = rows[:: len(rows) // (32 * cells)]
+    centers = sample[::32]
+    for _ in range(2):
+        centers = unit_rows(members(_nearest_cells(sample, centers, 1)[:, 0]) @ sample)
+    probed = _nearest_cells(rows, centers, _PROBED_CELLS)
+    held, asking = members(probed[:, 0]), members(probed.ravel())
+    for cell in range(held.shape[0]):
+        inside = held.indices[held.indptr[cell] : held.indptr[cell + 1]][:_EXACT_ROWS]
+        visits = asking.indices[asking.indptr[cell] : asking.indptr[cell + 1]]
+        _compare(rows, np.unique(visits // _PROBED_CELLS), rows[inside], inside, found)
+
+
+def _nearest_cells(rows: np.ndarray, centers: np.ndarray, k: int) -> np.ndarray:
+    # Centers go by negative names, so that no row takes one for itself.
+    found = Neighbours.none(len(rows), k)
+    found.rows.fill(~0)
+    names = ~np.arange(len(centers), dtype=np.int32)
+    _compare(rows, np.arange(len(rows), dtype=np.int32), centers, names, found)
+    return ~found.rows
+
+
+def _compare(
+    rows: np.ndarray, asking: np.ndarray, others: np.ndarray, names: np.ndarray, found: Neighbours
+) -> None:
+    for span in spans(len(asking), _BLOCK_ROWS):
+        _offer_block(rows[asking[span]] @ others.T, asking[span], names, found)
+
+
 @njit(cache=True, nogil=True)
-def _insert(rows: np.ndarray, similarities: np.ndarray, row: int, similarity: float) -> None:
-    place = len(rows) - 1
-    while place and similarities[place - 1] < similarity:
-        rows[place], similarities[place] = rows[place - 1], similarities[place - 1]
+def _insert(found: Neighbours, row: int, other: int, similarity: float) -> float:
+    """Put ``other`` among the row's neighbours; return the similarity that the next must beat."""
+    rows, similarities = found
+    place = rows.shape[1] - 1
+    while place and similarities[row, place - 1] < similarity:
+        rows[row, place] = rows[row, place - 1]
+        similarities[row, place] = similarities[row, place - 1]
         place -= 1
-    rows[place], similarities[place] = row, similarity
+    rows[row, place], similarities[row, place] = other, similarity
+    return similarities[row, -1]
 
 
 @njit(cache=True, nogil=True)
 def _offer_block(
-    block: np.ndarray, own: np.ndarray, others: np.ndarray, rows: np.ndarray, best: np.ndarray
+    block: np.ndarray, asking: np.ndarray, names: np.ndarray, found: Neighbours
 ) -> None:
-    for i, row in enumerate(own):
-        for j, other in enumerate(others):
-            if block[i, j] > best[row, -1] and other != row:
-                _insert(rows[row], best[row], other, block[i, j])
+    for i in range(len(asking)):
+        row = np.int64(asking[i])
+        least = found.similarities[row, -1]
+        for j in range(len(names)):
+            if block[i, j] > least and names[j] != row:
+                least = _insert(found, row, names[j], block[i, j])
 
 
 @njit(cache=True, nogil=True)
 def _scan(
-    vectors: tuple, postings: tuple, start: int, stop: int, rows: np.ndarray, best: np.ndarray
+    vectors: tuple, postings: tuple, budget: float, start: int, stop: int, found: Neighbours
 ) -> None:
     indptr, terms, weights = vectors
     first, holders, held = postings
-    scores = np.zeros(len(rows), np.float32)
-    touched = np.empty(len(rows) + 1, np.int32)
+    scores = np.zeros(len(found.rows), np.float32)
+    touched = np.empty(len(found.rows) + 1, np.int32)
     for row in range(start, stop):
-        size = 0
+        size = np.uint64(0)
         for entry in range(indptr[row], indptr[row + 1]):
             term, weight = terms[entry], weights[entry]
-            end = min(first[term + 1], first[term] + int(POSTINGS * weight * weight))
-            for posting in range(first[term], end):
-                other = holders[posting]
+            end = min(first[term + 1], first[term] + 2 + int(budget * weight * weight))
+            for posting in range(np.uint64(first[term]), np.uint64(end)):
+                other = np.uint32(holders[posting])
                 touched[size] = other
-                size += scores[other] == 0
-                scores[other] += max(weight * held[posting], np.float32(1e-12))
-        for other in touched[:size]:
-            if scores[other] > best[row, -1] and other != row:
-                _insert(rows[row], best[row], other, scores[other])
+                size += np.uint64(scores[other] == 0)
+                scores[other] += weight * held[posting] + np.float32(1e-12)
+        least = np.float32(0)
+        for place in range(size):
+            other = np.uint32(touched[place])
+            if scores[other] > least and other != row:
+                least = _insert(found, row, touched[place], scores[other])
             scores[other] = 0

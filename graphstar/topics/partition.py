@@ -5,8 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from graphstar.topics.communities import communities, contract
-from graphstar.topics.neighbours import Vectors, nearest, unit_rows
+from graphstar.core.similarity import Vectors
+from graphstar.topics.centroids import members, reassigned, squared_sums
+from graphstar.topics.communities import Network, communities
+from graphstar.topics.neighbours import Neighbours, nearest, unit_rows
+from graphstar.topics.scale import EMBEDDINGS, TERMS, Kind, Pieces, best_resolution, consensus
+
+_NEIGHBOURS = 20
+_PIECE_ROWS = 10
+_FEW_ROWS = 1000
+_IMAGINED_PAIRS = 10
+_LEVEL_STEP = 2
 
 
 class Partition(NamedTuple):
@@ -17,25 +26,92 @@ class Partition(NamedTuple):
     finer: int
 
 
+class _Level(NamedTuple):
+    labels: np.ndarray
+    resolution: float
+
+    @property
+    def topics(self) -> int:
+        return int(self.labels.max()) + 1
+
+
 def find_topics(vectors: Vectors, level: int = 0) -> Partition:
     """Partition distinct, non-empty rows into topics; a higher ``level`` gives finer ones.
 
-    The result depends on the rows and their order alone. The threshold graph is not needed.
+    Levels are nested: each splits the topics of the one before. The result depends on the rows
+    and their order alone, and time and memory are about linear. See docs/topic-method.md.
     """
     count = vectors.shape[0]
     if count < 2:
         return Partition(np.zeros(count, np.int32), count, count)
-    rows, similarities = nearest(unit_rows(vectors), 20)
-    weights = similarities**2
-    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
-    starts = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
-    graph = sparse.csr_array((weights.ravel(), rows.ravel(), starts), shape=(count, count))
-    graph = (graph + graph.T) / np.float32(2)
-    volumes = graph.sum(axis=1).astype(float) + 1e-9
-    labels = np.arange(count, dtype=np.int32)
-    found = []
-    for step in (level + 1, level, level - 1):
-        price = 0.05 * 1.4**step
-        labels = communities(contract(graph, labels), np.bincount(labels, volumes), price)[labels]
-        found.append(labels)
-    return Partition(found[1], int(found[2].max()) + 1, int(found[0].max()) + 1)
+    unit = unit_rows(vectors)
+    kind = EMBEDDINGS if isinstance(unit, np.ndarray) else TERMS
+    background = _background(unit, kind)
+    network = _network(nearest(unit, _NEIGHBOURS), background, kind)
+    if not len(network.weights):
+        return Partition(np.arange(count, dtype=np.int32), count, count)
+    levels = {0: _natural(unit, network, background, kind)}
+    for step in range(1, level + 2):
+        levels[step] = _finer(unit, network, levels[step - 1], refine=step <= level)
+    for step in range(-1, level - 2, -1):
+        levels[step] = _broader(network, levels[step + 1])
+    return Partition(levels[level].labels, levels[level - 1].topics, levels[level + 1].topics)
+
+
+def _background(unit: Vectors, kind: Kind) -> float:
+    """The similarity that means nothing: the mean of all pairs, or a prior where they are few."""
+    count = unit.shape[0]
+    total = squared_sums(unit, np.zeros(count, np.int32))[0] - count
+    mean = (total + _IMAGINED_PAIRS * kind.unrelated) / (count * (count - 1) + _IMAGINED_PAIRS)
+    return min(mean, kind.unrelated) if kind is TERMS else mean
+
+
+def _network(neighbours: Neighbours, background: float, kind: Kind) -> Network:
+    """Each row shares a weight of one among its neighbours, most of it to the nearest."""
+    count, k = neighbours.rows.shape
+    excess = np.maximum(neighbours.similarities - np.float32(max(background, 0)), 0)
+    excess /= np.maximum(excess[:, :1], 1e-30)
+    weights = excess.copy()
+    for _ in range(kind.sharpness - 1):
+        weights *= excess
+    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
+    starts = np.arange(count + 1, dtype=np.int32) * k
+    links = sparse.csr_array((weights.ravel(), neighbours.rows.ravel(), starts), (count, count))
+    return Network.of(links + links.T)
+
+
+def _natural(unit: Vectors, network: Network, background: float, kind: Kind) -> _Level:
+    count = unit.shape[0]
+    piece = np.arange(count, dtype=np.int32)
+    finest = count / 2
+    if count > _FEW_ROWS:
+        finest = count / _PIECE_ROWS
+        piece = communities(network, finest)
+    pieces = Pieces(network.contracted(piece), members(piece) @ unit, np.bincount(piece))
+    resolution = best_resolution(pieces, finest, background, kind)
+    labels = communities(network, resolution, consensus(pieces.network, resolution)[piece])
+    return _Level(_refined(unit, network, labels), resolution)
+
+
+def _refined(unit: Vectors, network: Network, labels: np.ndarray) -> np.ndarray:
+    return labels if isinstance(unit, np.ndarray) else reassigned(unit, network, labels)
+
+
+def _finer(unit: Vectors, network: Network, level: _Level, refine: bool) -> _Level:
+    inside = network.within(level.labels)
+    found = level
+    while found.topics <= level.topics and found.resolution < len(level.labels):
+        resolution = found.resolution * _LEVEL_STEP
+        found = _Level(communities(inside, resolution), resolution)
+    if found.topics <= level.topics:
+        return level
+    return found._replace(labels=_refined(unit, inside, found.labels)) if refine else found
+
+
+def _broader(network: Network, level: _Level) -> _Level:
+    topics = network.contracted(level.labels)
+    found = level
+    while found.topics == level.topics and found.resolution > 1e-3:
+        resolution = found.resolution / _LEVEL_STEP
+        found = _Level(communities(topics, resolution)[level.labels], resolution)
+    return found
