@@ -74,8 +74,12 @@ class Grouping:
         groups = np.split(members.indices, members.indptr[1:])[:-1]
         return cls(numbers[: len(labels)], groups, len(found) - 1 if np.inf in found else None)
 
-    def dendrogram_rows(self) -> list[dict[str, Any]]:
-        """A row for each merge of a linkage method."""
+    def tree(self) -> Dendrogram:
+        """A linkage method's whole hierarchy, of which the groups are one cut."""
         if self.dendrogram is None:
             raise InputError("Only the methods single, complete and average give a dendrogram.")
-        return self.dendrogram().rows()
+        return self.dendrogram()
+
+    def dendrogram_rows(self) -> list[dict[str, Any]]:
+        """A row for each merge of a linkage method."""
+        return self.tree().rows()

@@ -47,7 +47,7 @@ def seeded_pass(
 def assign(
     blocks: Iterable[np.ndarray], least: float, overlap: bool = False
 ) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
-    """From blocks of documents by seeds: each one's best seed, and any (seeds, rows) that overlap."""
+    """From blocks of rows by seeds: each row's best seed, and the overlapping (seeds, rows)."""
     labels, seeds, rows = ([np.empty(0, int)] for _ in range(3))
     done = 0
     for block in blocks:

@@ -74,6 +74,13 @@ class Space:
                         advance(self.count - row)
         return pairs
 
+    @cached_property
+    def square(self) -> np.ndarray:
+        """The ``pairs`` as a symmetric matrix, with 0 on its diagonal."""
+        from scipy.spatial.distance import squareform
+
+        return squareform(self.pairs)
+
     def edges(self, threshold: float | None) -> Edges:
         """The edges between carriers. Only a threshold below the clustering's needs a new join."""
         corpus, linked = self.clustering.corpus, self.clustering.linked

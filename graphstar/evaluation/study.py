@@ -1,0 +1,111 @@
+"""A collection under evaluation: its documents, their known labels, and a sample clustered once."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Self, Unpack, cast
+
+import numpy as np
+from scipy import sparse
+
+from graphstar.baselines.space import MAX_ALL_PAIRS, Space
+from graphstar.errors import InputError
+from graphstar.pipeline.clustering import Clustering, cluster
+from graphstar.pipeline.corpus import id_hashes
+from graphstar.pipeline.settings import Choices, Options
+from graphstar.progress import log
+from graphstar.text.document import Document
+from graphstar.text.layout import Layout
+from graphstar.text.records import read_documents
+from graphstar.text.values import brief
+
+SAMPLE = 5_000
+LEAST_DOCUMENTS = 3
+LABEL_FIELDS = ("labels", "label", "class", "category", "categories", "topic", "topics", "tags")
+
+
+class UnsuitedError(InputError):
+    """A collection lacks what one experiment needs. Others may still run on it."""
+
+
+@dataclass(frozen=True, repr=False)
+class Study:
+    """``documents`` are all of them, in the order of the input; ``options`` say how to cluster."""
+
+    name: str
+    documents: list[Document]
+    options: Options
+    label_field: str | None
+    sample: int = SAMPLE
+
+    @classmethod
+    def read(
+        cls,
+        source: Any,
+        name: str,
+        *,
+        label_field: str | None = None,
+        sample: int = SAMPLE,
+        **options: Unpack[Options],
+    ) -> Self:
+        """Read whatever ``graphstar.cluster`` reads. Usual names of a label field are found."""
+        if not LEAST_DOCUMENTS <= sample <= MAX_ALL_PAIRS:
+            raise InputError(
+                f"--sample must be from {LEAST_DOCUMENTS} to {MAX_ALL_PAIRS:,}, not {sample}."
+            )
+        documents = read_documents(source, Choices.check(options).layout)
+        if len(documents) < LEAST_DOCUMENTS:
+            raise InputError(f"{name}: an evaluation needs at least {LEAST_DOCUMENTS} documents.")
+        reading = {part.name for part in fields(Layout)}
+        rest = cast(Options, {key: value for key, value in options.items() if key not in reading})
+        return cls(name, documents, rest, _label_field(name, documents, label_field), sample)
+
+    @cached_property
+    def clustering(self) -> Clustering:
+        """The sample, drawn and ordered by a hash of the ids: files are often sorted by label."""
+        if len(self.documents) > self.sample:
+            log.info(f"{self.name}: taking {self.sample:,} of {len(self.documents):,} (--sample).")
+        drawn = np.argsort(id_hashes([document.id for document in self.documents]))[: self.sample]
+        return cluster([self.documents[row] for row in drawn], **self.options)
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.clustering)
+
+    def labels(self, documents: list[Document]) -> list[list[str]]:
+        """The labels of some of the documents: none, one or several each."""
+        found = [_labels(document.fields.get(self.label_field or "")) for document in documents]
+        if not any(found):
+            raise UnsuitedError(
+                f"{self.name} has no labels. Name the field that holds them with --label-field."
+            )
+        return found
+
+    @cached_property
+    def truth(self) -> sparse.csr_array:
+        """1 where a row of the sample has a label, with a column for each label."""
+        return label_matrix(self.labels(self.clustering.documents))
+
+
+def label_matrix(labels: list[list[str]]) -> sparse.csr_array:
+    """A row for each document and a column for each label, in alphabetical order."""
+    from sklearn.preprocessing import MultiLabelBinarizer
+
+    return sparse.csr_array(MultiLabelBinarizer(sparse_output=True).fit_transform(labels))
+
+
+def _label_field(name: str, documents: list[Document], given: str | None) -> str | None:
+    held = list(dict.fromkeys(field for document in documents for field in document.fields))
+    if given in held:
+        return given
+    by_lower = {field.lower(): field for field in held}
+    usual = [given.lower()] if given else LABEL_FIELDS
+    found = next((by_lower[field] for field in usual if field in by_lower), None)
+    if given and found is None:
+        others = ", ".join(map(brief, held[:20])) or "none but the id, title, text and date"
+        raise InputError(f"{name} has no field {brief(given)}. Its fields are {others}.")
+    return found
+
+
+def _labels(value: Any) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    return list(dict.fromkeys(str(label) for label in values if label not in (None, "")))
