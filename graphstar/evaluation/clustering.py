@@ -34,7 +34,8 @@ _DEFAULTS = (
 
 def compare(studies: Sequence[Study]) -> Outcome:
     """Score each method's best cluster for each label, and its result with no options."""
-    best, defaults, per_label = [], [], {name: [] for name in CONTENDERS}  # type: ignore[var-annotated]
+    best, defaults = [], []
+    per_label: dict[str, list[float]] = {name: [] for name in CONTENDERS}
     for study in studies:
         truth, space = study.truth, study.space
         shared = _shared_seconds(space)

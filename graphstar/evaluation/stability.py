@@ -8,7 +8,7 @@ import numpy as np
 
 from graphstar.baselines.space import Space
 from graphstar.evaluation.agreement import ari
-from graphstar.evaluation.contenders import CONTENDERS
+from graphstar.evaluation.contenders import CONTENDERS, PARTITIONING, TOPICS
 from graphstar.evaluation.outcome import Outcome, Row, Table, mean_rows, method_bars, with_means
 from graphstar.evaluation.study import LEAST_DOCUMENTS, Study, UnsuitedError
 from graphstar.pipeline.clustering import Clustering, cluster
@@ -23,7 +23,8 @@ _NOTE = (
     "The adjusted Rand index between a method's groups before and after, with no options: 1 is "
     "unchanged, 0 is unrelated. shuffled: another order. renamed: other ids too, which moves ties "
     f"and random draws. grown: {GROWTH:.0%} more documents, scored on the earlier ones. noisy: "
-    f"{NOISE:.0%} of the terms, or of a vector's values, replaced by those of other documents."
+    f"{NOISE:.0%} of the terms, or of a vector's values, replaced by those of other documents. "
+    "A method that puts nearly everything in one group is stable for a bad reason."
 )
 
 
@@ -33,9 +34,13 @@ def stability(studies: Sequence[Study]) -> Outcome:
     means = mean_rows(rows)
     moved = [row["method"] for row in means if row["shuffled"] < 1 - 1e-12]
     findings = [f"The order of the input changes {'; '.join(moved) or 'no method'}."]
-    for change, words in (("grown", "more documents"), ("noisy", "noise")):
-        best = max(means, key=lambda row: row[change])
-        findings.append(f"Least changed by {words}: {best['method']}, at {best[change]:.2f}.")
+    for change, words in (("grown", f"{GROWTH:.0%} more documents"), ("noisy", "noise")):
+        scores = {row["method"]: row[change] for row in means}
+        findings.append(
+            f"Under {words}, agreement is {scores[PARTITIONING]:.2f} for stars and "
+            f"{scores[TOPICS]:.2f} for topics; the median method has "
+            f"{np.median(list(scores.values())):.2f}."
+        )
     plots = [
         method_bars(title, "ARI (1 is unchanged)", rows, *columns)
         for title, columns in (("Order and ids", CHANGES[:2]), ("Growth and noise", CHANGES[2:]))
@@ -61,7 +66,10 @@ def _rows(study: Study) -> list[Row]:
     }
     with progress("Changing the input", 1 + len(inputs)) as advance:
         before = _groups(study, documents)
-        rows: dict[str, Row] = {name: {"collection": study.name, "method": name} for name in before}
+        rows: dict[str, Row] = {
+            name: {"collection": study.name, "method": name, "groups": int(labels.max()) + 1}
+            for name, labels in before.items()
+        }
         advance(1)
         for change, (places, changed) in inputs.items():
             for name, after in _groups(study, changed).items():
