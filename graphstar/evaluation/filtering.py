@@ -1,0 +1,165 @@
+"""Filtering: its measures, and the comparison in the paper's Table 2."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from graphstar.core.online import NO_ROWS, OnlineCover
+from graphstar.errors import InputError
+from graphstar.evaluation.filter_runs import Trial, run_centroids, run_default, run_star, run_svm
+from graphstar.pipeline.clustering import cluster
+from graphstar.pipeline.linking import link
+from graphstar.pipeline.settings import Options
+from graphstar.progress import progress
+from graphstar.text.document import Document
+
+CENTROID_THRESHOLDS = np.r_[0.05:0.5:0.025, 0.5:0.96:0.05].round(3)
+# STAR's thresholds, as shares of the way from the automatic one to 1.
+STAR_STEPS = np.array([-0.04, 0, 0.06, 0.13, 0.22, 0.35])
+CUTS = np.arange(-16, 11) / 20
+# The relevant documents that a topic needs for its own results to count as much as all topics'.
+TRUST = 5
+
+
+class Outcome(NamedTuple):
+    """How many relevant and irrelevant documents were accepted, and how many are relevant."""
+
+    hits: np.ndarray
+    false_alarms: np.ndarray
+    relevant: np.ndarray
+
+    @classmethod
+    def of(cls, accepted: ArrayLike, truth: ArrayLike, axis: int = 0) -> "Outcome":
+        """From a verdict and a judgement for each document along ``axis``.
+
+        >>> found = Outcome.of([1, 1, 1, 0], [1, 1, 0, 1])
+        >>> round(float(found.f), 3), int(found.utility(3, 2)), int(found.utility(4, 1))
+        (0.667, 4, 7)
+        """
+        taken, wanted = np.broadcast_arrays(np.asarray(accepted, bool), np.asarray(truth, bool))
+        return cls((taken & wanted).sum(axis), (taken & ~wanted).sum(axis), wanted.sum(axis))
+
+    @property
+    def f(self) -> np.ndarray:
+        """The harmonic mean of precision and recall."""
+        return 2 * self.hits / np.maximum(self.hits + self.false_alarms + self.relevant, 1)
+
+    def utility(self, gain: int, loss: int) -> np.ndarray:
+        """TREC's linear utility. Its F1 is ``utility(3, 2)``, and its F3 ``utility(4, 1)``."""
+        return gain * self.hits - loss * self.false_alarms
+
+
+def filtering_experiment(
+    documents: Sequence[Document],
+    labels: Sequence[Sequence[str]],
+    *,
+    least: int | None = None,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> list[dict[str, Any]]:
+    """A row for each filter, with means over the topics that have ``least`` test documents.
+
+    ``labels`` has each document's topics, and ``options`` are ``cluster``'s. Term weights come from
+    the training documents. Thresholds are chosen for each topic on a rehearsal within the training
+    documents; ``best-case F`` alone uses the thresholds that do best on the test documents.
+    """
+    trial, cover = prepare_trial(documents, labels, least, seed, options)
+    rehearsal = trial.rehearsal()
+    steps = (cover.threshold + STAR_STEPS * (1 - cover.threshold)).clip(0.05, 1)
+    runs = []
+    with progress("Filtering", 7) as advance:
+        for part in (rehearsal, trial):
+            runs.append(run_centroids(part, CENTROID_THRESHOLDS))
+            advance(1)
+            runs[-1]["STAR"] = run_star(part, steps, cover.measure)
+            advance(1)
+            runs[-1]["linear SVM, tuned cut"] = _at_cuts(run_svm(part))
+            advance(1)
+        static, moving = run_default(trial, cover)
+        svm_fed = _at_cuts(run_svm(trial, moving))
+        advance(1)
+    chosen = {name: _choose(run, rehearsal) for name, run in runs[0].items()}
+    rows = [_row(name, run, chosen[name], trial) for name, run in runs[1].items()]
+    zero, tuned = int(np.abs(CUTS).argmin()), chosen["linear SVM, tuned cut"]
+    return [
+        *rows[:-1],
+        _row("default", _at_cuts(static), zero, trial),
+        _row("default, with feedback", _at_cuts(moving), zero, trial),
+        _row("linear SVM", runs[1]["linear SVM, tuned cut"], zero, trial),
+        rows[-1],
+        _row("linear SVM, tuned cut, same feedback", svm_fed, tuned, trial),
+    ]
+
+
+def prepare_trial(
+    documents: Sequence[Document],
+    labels: Sequence[Sequence[str]],
+    least: int | None,
+    seed: int,
+    options: Options,
+) -> tuple[Trial, OnlineCover]:
+    """The split documents' vectors and topics, and the cover of the training documents.
+
+    With no ``least``, a topic needs 20 test documents, or else as many as the third largest has.
+    """
+    train, test = _split(documents, seed)
+    sizes = Counter(chain.from_iterable({*labels[row]} for row in test))
+    taught = {*chain.from_iterable(labels[row] for row in train)}
+    sizes = Counter({topic: size for topic, size in sizes.items() if topic in taught})
+    least = least or min([20, *(size for _, size in sizes.most_common(3))])
+    topics = sorted((topic for topic, size in sizes.items() if size >= least), key=str)
+    if len(train) < 3 or not topics:
+        raise InputError(
+            f"Filtering needs 3 training documents, and a label that one of them shares with "
+            f"{least} test documents. Give more labelled documents."
+        )
+    found = cluster([documents[row] for row in train + test], **options)
+    corpus = found.corpus.take(found.arrival)
+    linked = link(corpus.take(np.arange(len(train))), found.settings)
+    cover = OnlineCover(linked.threshold, found.settings.measure, corpus.dense.shape[1])
+    cover.update(NO_ROWS, corpus.ids[: len(train)], linked.vectors, edges=linked.edges)
+    truth = np.array([[topic in labels[row] for topic in topics] for row in train + test])
+    vectors = corpus.vectors(found.settings, linked.rarity)
+    return Trial(corpus.ids, vectors, truth, len(train)), cover
+
+
+def _split(documents: Sequence[Document], seed: int) -> tuple[list[int], list[int]]:
+    """By the ``split`` field, or else two thirds at random; each part by date, or else shuffled."""
+    order = np.random.default_rng(seed).permutation(len(documents)).tolist()
+    parts = [str(document.fields.get("split")).lower() for document in documents]
+    train, test = ([row for row in order if parts[row] == name] for name in ("train", "test"))
+    if not (train and test):
+        return order[: len(order) * 2 // 3], order[len(order) * 2 // 3 :]
+    if all(documents[row].date for row in train + test):
+        for rows in (train, test):
+            rows.sort(key=lambda row: (documents[row].date, row))
+    return train, test
+
+
+def _at_cuts(scores: np.ndarray) -> np.ndarray:
+    return scores > CUTS[:, None, None]
+
+
+def _choose(accepted: np.ndarray, rehearsal: Trial) -> np.ndarray:
+    """Each topic's best threshold. A topic with few relevant documents leans on the others."""
+    outcome = Outcome.of(accepted, rehearsal.truth[rehearsal.known :], axis=1)
+    merit = outcome.relevant * outcome.f + TRUST * outcome.f.mean(axis=1, keepdims=True)
+    return merit.argmax(axis=0)
+
+
+def _row(name: str, accepted: np.ndarray, chosen: np.ndarray | int, trial: Trial) -> dict[str, Any]:
+    every = Outcome.of(accepted, trial.truth[trial.known :], axis=1)
+    topics = np.arange(trial.truth.shape[1])
+    outcome = Outcome(*(column[chosen, topics] for column in every))
+    return {
+        "method": name,
+        "topics": len(topics),
+        "F": float(outcome.f.mean()),
+        "3R-2N": float(outcome.utility(3, 2).mean()),
+        "4R-N": float(outcome.utility(4, 1).mean()),
+        "best-case F": float(every.f.max(axis=0).mean()),
+    }

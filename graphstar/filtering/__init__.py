@@ -1,0 +1,1 @@
+"""Deciding, from a user's judgements, whether arriving documents are relevant."""

@@ -1,0 +1,108 @@
+"""CENT and CLUS, static and moving (Aslam, Pelekhov and Rus, section 4.2).
+
+A centroid is never formed. Its cosine with a document is the sum of the members' cosines with that
+document, over the length of the members' sum, so one code serves terms and dense vectors.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from graphstar.core.cover import offline_cover
+from graphstar.core.graph import Edges, Graph
+from graphstar.core.similarity import Vectors, squared_norms
+from graphstar.core.unit import unit_rows
+from graphstar.filtering.judgements import Verdicts
+from graphstar.search.scoring import Index, blocks, cosines
+
+# Cosines are float32 sums here, and a training document must reach a threshold set by itself.
+ROUNDING = 1e-5
+
+
+class Centroids(NamedTuple):
+    """Groups of relevant examples, each named by one of its members."""
+
+    group: np.ndarray  # for each example, or -1 while it is in none
+    squares: np.ndarray  # for each group, the squared length of its members' sum
+
+    @classmethod
+    def of(cls, vectors: Vectors, group: np.ndarray, examples: int) -> Self:
+        """Groups of the first ``vectors``, with room for that many ``examples`` in all."""
+        members = np.flatnonzero(group >= 0)
+        shape = (examples, len(group))
+        adding = sparse.csr_array((np.ones(len(members)), (group[members], members)), shape)
+        sums = adding @ unit_rows(vectors, squared_norms(vectors))
+        everyone = np.full(examples, -1, np.int64)
+        everyone[: len(group)] = group
+        return cls(everyone, np.asarray((sums * sums).sum(axis=1), np.float64))
+
+    def filter(
+        self,
+        cosines: np.ndarray,
+        threshold: float,
+        arrivals: np.ndarray | None = None,
+        *,
+        insist: bool = False,
+    ) -> Verdicts:
+        """Decide on documents in turn, given their ``cosines`` with all examples.
+
+        ``arrivals`` says which example each document is, or -1. Such a one, if accepted, joins the
+        group that it matched, which moves; if not, and we ``insist``, it starts a group.
+        """
+        if arrivals is None:
+            arrivals = np.full(len(cosines), -1)
+        least = max(threshold - ROUNDING, 1e-9) if threshold >= 0 else threshold
+        scores, groups = _filter(cosines, *self, least, arrivals.astype(np.int64), insist)
+        return Verdicts(scores, scores >= least, groups)
+
+
+def least_cosine(centroid: Centroids, index: Index, taught: Vectors) -> float:
+    """The paper's threshold for CENT: the lowest score of a training document that has terms."""
+    taught = taught[np.flatnonzero(squared_norms(taught))]
+    tables = (cosines(index, taught[span]) for span in blocks(taught.shape[0], index.norms.size))
+    return min((float(centroid.filter(table, 1).scores.min()) for table in tables), default=1.0)
+
+
+def one_group(count: int) -> np.ndarray:
+    """CENT's grouping."""
+    return np.zeros(count, np.int64)
+
+
+def star_groups(count: int, edges: Edges, *, whole: bool) -> np.ndarray:
+    """CLUS's grouping: the ``whole`` home stars, or else their centers alone."""
+    cover = offline_cover(Graph.of(np.arange(count, dtype=np.int32), edges))
+    return np.where(cover.center | whole, cover.home, -1)
+
+
+@njit(cache=True, nogil=True)
+def _filter(
+    cosines: np.ndarray,
+    group: np.ndarray,
+    squares: np.ndarray,
+    least: float,
+    arrivals: np.ndarray,
+    insist: bool,
+) -> tuple[np.ndarray, np.ndarray]:
+    scores, matched = np.zeros(len(cosines)), np.full(len(cosines), -1)
+    sums = np.zeros(len(group))
+    for i in range(len(cosines)):
+        for example in range(len(group)):
+            sums[example] = 0
+        for example in range(len(group)):
+            if group[example] >= 0:
+                sums[group[example]] += cosines[i, example]
+        best = -1
+        for name in range(len(group)):
+            if squares[name] > 0:
+                score = sums[name] / np.sqrt(squares[name])
+                if best < 0 or score > scores[i]:
+                    scores[i], best = score, name
+        matched[i], arrival = best, arrivals[i]
+        if arrival >= 0 and best >= 0 and scores[i] >= least:
+            group[arrival] = best
+            squares[best] += 2 * sums[best] + cosines[i, arrival]
+        elif arrival >= 0 and insist:
+            group[arrival], squares[arrival] = arrival, cosines[i, arrival]
+    return scores, matched

@@ -1,0 +1,72 @@
+"""STAR: a document's place in the star cover decides (Aslam, Pelekhov and Rus, section 4.1)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphstar.core.online import OnlineCover
+from graphstar.core.similarity import Vectors
+from graphstar.search.scoring import entries, links
+
+QUORUM = 0.75
+
+
+class Standing(NamedTuple):
+    """The rows of the centers whose satellite a document is, its home first; none for a center."""
+
+    centers: np.ndarray
+
+    def home(self, cover: OnlineCover, own: str) -> str:
+        """The name of the document's home star, given its ``own`` id."""
+        return cover.ids.take(self.centers[:1])[0] if len(self.centers) else own
+
+
+def stored_standing(cover: OnlineCover, row: int) -> Standing:
+    """Where a row stands."""
+    rows = np.array([row])
+    marks = cover.marks(rows)
+    if marks.center[0]:
+        return Standing(rows[:0])
+    groups = entries(cover.adjacency, cover.group(rows)).b
+    carriers = cover.carrier(groups[cover.copies.buffer[groups] > 0])
+    others = carriers[cover.marks(carriers).center & (carriers != marks.home[0])]
+    return Standing(np.append(marks.home, others))
+
+
+def standings(cover: OnlineCover, ids: list[str], vectors: Vectors) -> list[Standing]:
+    """Where each of some documents would stand if it alone were added. The cover stays as it is.
+
+    One becomes a center unless a center beside it ranks higher, as in the paper's update.
+    """
+    a, groups, weights = links(cover.index, vectors, cover.threshold, cover.measure)
+    copies = cover.copies.buffer[groups]
+    degrees = np.bincount(a, copies, len(ids))
+    a, rows, weights = a[copies > 0], cover.carrier(groups[copies > 0]), weights[copies > 0]
+    marks = cover.marks(rows)
+    beside: list[list[tuple[float, str, int, int]]] = [[] for _ in ids]
+    columns = (column[marks.center].tolist() for column in (a, weights, rows, marks.degree))
+    for name, *center in zip(cover.ids.take(rows[marks.center]), *columns, strict=True):
+        i, weight, row, degree = center
+        beside[i].append((-weight, name, degree + 1, row))
+    found = []
+    for own, degree, centers in zip(ids, degrees.tolist(), beside, strict=True):
+        outranked = any((-other, name) < (-degree, own) for _, name, other, _ in centers)
+        found.append(Standing(np.array([c[-1] for c in sorted(centers) if outranked], np.int64)))
+    return found
+
+
+def star_rule(centers: np.ndarray, neighbours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A document's score and verdict, from the votes of its centers and of its neighbours.
+
+    A vote is 1 (relevant), -1 (not) or 0 (unjudged), and further axes stand for profiles. A
+    satellite is relevant if all its judged centers are. A center, and a satellite with no judged
+    center, needs three quarters of its judged neighbours, and one at least.
+    """
+    by_centers, by_neighbours = _share(centers), _share(neighbours)
+    decided = centers.any(axis=0)
+    score = np.where(decided, by_centers, by_neighbours)
+    return score, score >= np.where(decided, 1, QUORUM)
+
+
+def _share(votes: np.ndarray) -> np.ndarray:
+    return (votes > 0).sum(axis=0) / np.maximum((votes != 0).sum(axis=0), 1)

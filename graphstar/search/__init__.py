@@ -1,0 +1,1 @@
+"""Ranking a collection's documents for a query. Arrays in, arrays out."""

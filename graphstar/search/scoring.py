@@ -1,0 +1,122 @@
+"""Compares vectors from outside with the rows of an index, which stays as it is."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from graphstar.core.graph import Edges
+from graphstar.core.growable import END, START, Lists
+from graphstar.core.index import DenseIndex, SparseIndex
+from graphstar.core.probe import SCORES_AT_ONCE, SLACK
+from graphstar.core.similarity import Vectors, least_similarity, similarities, squared_norms
+from graphstar.parallel import spans
+
+Index: TypeAlias = SparseIndex | DenseIndex
+
+UNDAMPED = np.empty(0, np.float32)
+
+
+def index_of(vectors: Vectors) -> Index:
+    """A new index of these rows."""
+    index = DenseIndex(vectors.shape[1]) if isinstance(vectors, np.ndarray) else SparseIndex()
+    extend(index, vectors)
+    return index
+
+
+def extend(index: Index, vectors: Vectors) -> None:
+    if vectors.shape[0]:
+        index.extend(vectors, squared_norms(vectors) > 0)
+
+
+def stack(parts: list[Vectors]) -> Vectors:
+    if isinstance(parts[0], np.ndarray):
+        return np.vstack(parts)
+    return sparse.vstack(parts, format="csr")
+
+
+def unit_scales(vectors: Vectors) -> np.ndarray:
+    """What makes each row's length 1. An empty row stays empty."""
+    norms = squared_norms(vectors)
+    return (1 / np.sqrt(np.where(norms > 0, norms, 1))).astype(np.float32)
+
+
+def blocks(count: int, width: int) -> list[slice]:
+    """Spans of ``count`` rows whose scores against ``width`` others take bounded memory."""
+    return spans(count, max(1, SCORES_AT_ONCE // max(1, width)))
+
+
+def cosines(index: Index, vectors: Vectors) -> np.ndarray:
+    """The float32 cosine of each vector with each searchable row, and 0 with the other rows."""
+    scales = unit_scales(vectors)
+    if isinstance(index, DenseIndex):
+        return (vectors * scales[:, None]) @ index.matrix().T * index.scales.values
+    weights = vectors.data * np.repeat(scales, np.diff(vectors.indptr))
+    terms = index.terms.find(vectors.indices)
+    return sum_postings(index.postings, vectors.indptr, terms, weights, index.norms.size)
+
+
+def links(index: Index, vectors: Vectors, threshold: float, measure: str = "cosine") -> Edges:
+    """The exact edges from ``vectors`` (``a``, ascending) to the index's searchable rows."""
+    parts = [Edges(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+    for span in blocks(vectors.shape[0], index.norms.size):
+        block = vectors[span]
+        a, b = np.nonzero(cosines(index, block) > max(threshold - SLACK, 0))
+        if len(a):
+            rows, places = np.unique(b, return_inverse=True)
+            both = stack([index.matrix()[rows], block])
+            weight = similarities(both, places, a + len(rows), measure, squared_norms(both))
+            kept = weight >= least_similarity(threshold)
+            parts.append(Edges(a[kept] + span.start, b[kept], weight[kept]))
+    return Edges(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def entries(lists: Lists, owners: np.ndarray) -> Edges:
+    """All entries of some lists: each one's position in ``owners``, its target and its value."""
+    starts, ends = lists.bounds.buffer[owners, START], lists.bounds.buffer[owners, END]
+    lengths = ends - starts
+    at = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    which = np.repeat(np.arange(len(owners)), lengths)
+    return Edges(which, lists.targets.buffer[at], lists.values.buffer[at])
+
+
+def sum_postings(
+    postings: Lists,
+    indptr: np.ndarray,
+    terms: np.ndarray,
+    weights: np.ndarray,
+    rows: int,
+    damping: np.ndarray = UNDAMPED,
+) -> np.ndarray:
+    """For each CSR row of weighted ``terms`` (-1: unknown), every indexed row's weighted sum.
+
+    With ``damping``, a posting's value v counts as ``v / (v + damping[row])``.
+    """
+    scores = np.zeros((len(indptr) - 1, rows), np.float32)
+    pool = postings.bounds.buffer, postings.targets.buffer, postings.values.buffer
+    _sum(indptr.astype(np.int64), terms, weights.astype(np.float32), *pool, damping, scores)
+    return scores
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _sum(
+    indptr: np.ndarray,
+    terms: np.ndarray,
+    weights: np.ndarray,
+    bounds: np.ndarray,
+    targets: np.ndarray,
+    values: np.ndarray,
+    damping: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    for query in range(len(scores)):
+        line = scores[query]
+        for i in range(indptr[query], indptr[query + 1]):
+            if terms[i] < 0:
+                continue
+            for at in range(np.uint64(bounds[terms[i], START]), np.uint64(bounds[terms[i], END])):
+                row, value = np.uint32(targets[at]), values[at]
+                if len(damping):
+                    value /= value + damping[row]
+                line[row] += weights[i] * value
