@@ -37,6 +37,10 @@ _MAIL_LINE = re.compile(
               | (?:Mit\ freundlichen|Viele|Beste|Freundliche)\ Grü(?:ß|ss)en?,?
               | (?:Sent\ from\ my|Get\ Outlook\ for)\ [^\n]{{1,30}}
             ) [ \r\xa0]{{0,4}}$
+          | (?:(?<=\n\n)|(?<=\n\r\n))  # a paragraph of contact details
+            (?: (?:[^\n|.?]{{1,50}}\ \|\ ){{2}} (?![^\n]{{0,200}}\n[^\n]{{0,200}}---)
+              | (?:[^\n?]{{1,50}}(?<![.:])(?<![.:]\r)\n){{1,5}} (?:Tel|Phone|Mobile)[.: ]{{1,3}}[+(\d]
+            )
           | CONFIDENTIALITY\ NOTICE | Confidentiality\ [Nn]otice
           | This\ (?:e-?mail|message)\ [^.]{{0,100}}(?:confidential|privileged|intended\ solely)
         )

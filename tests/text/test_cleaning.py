@@ -20,6 +20,8 @@ OWN = "My card was declined."
         f"{OWN}\n-- \nExample Bank\nCustomer care",
         f"{OWN}\r\n\r\nKind regards,\r\nExample Bank\r\n",
         f"{OWN} Best regards, Example Bank, Customer care",
+        f"{OWN}\n\nHelp desk | Example Bank | Main office",
+        f"{OWN}\r\n\r\nHelp desk\r\nExample Bank\r\nTel: +1 555 0100",
         f"{OWN}\n\nSent from my phone",
         f"{OWN}\n\nThis email and any attachments are confidential. Delete it if misdirected.",
         f"{OWN}\n\nOn Monday, the help desk wrote:\n> Earlier words\n>> Earliest words",
@@ -40,6 +42,8 @@ def test_what_surrounds_the_content_goes(text):
     [
         "Burlington <BR> and Phillips <P> said x < y and y > z; AT&T&co agreed",
         "On Monday the minister wrote:\nTaxes will rise.",
+        "Prices\n\nOil | Gas | Coal\n--- | --- | ---\n1 | 2 | 3",
+        "Hello\n\nMy card was declined.\nPhone: 555 0100",
         "Thanks,\nmy card was declined.",
         "Hello\nThanks,\n" + "a long letter follows. " * 100 + "End",
         "> Nothing but a quotation\n> in two lines",
