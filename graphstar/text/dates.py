@@ -18,6 +18,7 @@ _ZONE_HOURS = {
 }
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([/. -]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_CLOCK = re.compile(r"(?:,? (\d\d?):(\d\d)(?::(\d\d))?(?: ([AP])M)?)?")
 # dateutil reads "GMT+2" as POSIX does, two hours behind, so only the offset is left to it.
 _ZONE_NOISE = re.compile(r"(GMT|UTC)(?=[+-]\d)|\([^()]*\)$|\[[^][]*\]$")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -95,7 +96,14 @@ def _by_wording(text: str) -> tuple[datetime | None, datetime | None]:
     first, second, year = int(numbers[1]), int(numbers[3]), numbers[4]
     if len(year) == 2:
         year = ("19" if year > "68" else "20") + year
-    clock = _parse(text.replace(numbers[0], f"{year}-01-01"))
+    # dateutil is far slower, and this is how spreadsheets write every date.
+    if not numbers.start() and (parts := _CLOCK.fullmatch(text, numbers.end())):
+        hour, minute, seconds = (int(part or 0) for part in parts.groups()[:3])
+        if parts[4] and hour <= 12:
+            hour = hour % 12 + 12 * (parts[4] == "P")
+        clock = datetime(int(year), 1, 1, hour, minute, seconds)
+    else:
+        clock = _parse(text.replace(numbers[0], f"{year}-01-01"))
     day_first, month_first = (
         _in_utc(clock.replace(month=month, day=day)) if month <= 12 else None
         for day, month in ((first, second), (second, first))
@@ -105,10 +113,7 @@ def _by_wording(text: str) -> tuple[datetime | None, datetime | None]:
     return day_first, month_first
 
 
-@lru_cache(maxsize=4096)
 def _parse(text: str) -> datetime:
-    with suppress(ValueError):
-        return datetime.fromisoformat(text)
     from dateutil.parser import parse
 
     # A text with no year would otherwise borrow today's.

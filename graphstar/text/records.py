@@ -19,7 +19,7 @@ from graphstar.text.layout import Layout
 from graphstar.text.readers import arrays, json_text
 from graphstar.text.readers.formats import format_named, read_path
 from graphstar.text.readers.source import decoded
-from graphstar.text.values import as_vector, brief, plain
+from graphstar.text.values import NOT_FINITE, brief, plain
 
 __all__ = ["Layout", "LineReader", "read_documents"]
 
@@ -101,14 +101,14 @@ def _with_vectors(documents: list[Document], vectors: Any) -> list[Document]:
             f"{name} has {counted(len(rows), 'row')} for {counted(len(documents), 'record')}. "
             "Give one vector for each record, in the same order."
         )
-    joined = []
-    for number, (document, row) in enumerate(zip(documents, rows, strict=True), 1):
-        try:
-            joined.append(replace(document, vector=as_vector(row)))
-        except ValueError as error:
-            whose = f"in document {brief(document.id)}"
-            raise InputError(f"{name}, row {number}: {whose}, {error}.") from None
-    return joined
+    import numpy as np
+
+    with np.errstate(over="ignore"):
+        rows = np.array(rows, np.float32, order="C")
+    if len(faulty := np.flatnonzero(~np.isfinite(rows).all(axis=1))):
+        whose = f"in document {brief(documents[faulty[0]].id)}"
+        raise InputError(f"{name}, row {faulty[0] + 1}: {whose}, {NOT_FINITE}.")
+    return [replace(document, vector=row) for document, row in zip(documents, rows, strict=True)]
 
 
 def _last_of_each(documents: list[Document]) -> list[Document]:

@@ -24,6 +24,7 @@ MAX_NAME_BYTES = 1_000
 MAX_CHARACTERS = 10_000_000
 MAX_DEPTH = 32
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep. Flatten them"
+NOT_FINITE = "the vector holds NaN, null or infinity. Compute it again"
 
 _BLANKS = ("NAType", "NaTType")
 
@@ -202,5 +203,5 @@ def as_vector(value: Any) -> np.ndarray | None:
     if vector.ndim != 1 or not vector.size:
         raise ValueError(f"a vector must be a flat list of numbers, not {brief(value)}")
     if not np.isfinite(vector).all():
-        raise ValueError("the vector holds NaN, null or infinity. Compute it again")
+        raise ValueError(NOT_FINITE)
     return vector

@@ -26,7 +26,12 @@ def dates(*values, **layout):
         *("Wed, 25 Mar 2026 08:00:00 EDT", "Wed Mar 25 12:00:00 +0000 2026"),
         "Wed Mar 25 2026 14:00:00 GMT+0200 (Eastern European Standard Time)",
         *("2026-03-25T13:00+01:00[Europe/Paris]", "March 25th, 2026 at 12pm", "25/Mar/26 12:00 PM"),
-        *("25.03.2026 12:00", "3/25/26 7:00 AM EST", "26-03-2026 01:00 +13:00"),
+        *(
+            "25.03.2026, 12:00",
+            "3/25/2026 12:00:00 PM",
+            "3/25/26 7:00 AM EST",
+            "26-03-2026 01:00 +13:00",
+        ),
         *("2026年3月25日 12:00", "20260325120000", 46106.5, 1774440000, "1774440000000"),
         *(NOON.replace(tzinfo=None), pd.Timestamp(NOON), np.datetime64("2026-03-25T12", "ns")),
     ],
@@ -34,6 +39,17 @@ def dates(*values, **layout):
 def test_spellings(value):
     [moment] = dates(value)
     assert (moment, moment.tzinfo) == (NOON, UTC)
+
+
+def test_twelve_hour_clocks():
+    clocks = ["12:05 AM", "1:05 AM", "1:05 PM", "1:05 pm", "13:05"]
+    assert [moment.hour for moment in dates(*(f"3/25/26 {c}" for c in clocks))] == [
+        0,
+        1,
+        13,
+        13,
+        13,
+    ]
 
 
 def test_days_and_blanks():

@@ -139,12 +139,14 @@ def test_a_backup_is_refused(refusal):
         ("a.parquet", b"PAR1\x15 cut", "cannot be read as Parquet"),
         ("a.xlsx", b"PK\x03\x04 cut", "cannot be read as a workbook"),
         ("a.npy", b"\x93NUMPY cut", "not a dense 2-D array"),
+        ("a.npy", b"\x93NUMPY\1\0\2\0{\n", "not a dense 2-D array"),
+        ("a.parquet", b"PAR1\x15" + b"\xff" * 9 + b"\4\0\0\0PAR1", "cannot be read as Parquet"),
         ("a.pdf", b"%PDF-1.7\n", "none of the formats"),
         ("a.html", b"<!DOCTYPE html>\n<p>a", "none of the formats"),
         ("a.bin", b"\x7fELF\2\1\1" + bytes(9) + bytes(range(256)), "not text"),
         ("a.bin", bytes(500), "not text"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_damaged_and_foreign_files(refusal, name, content, cause):
     assert cause in refusal(name, content)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterable
 from os import PathLike
+from tokenize import TokenError
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -44,7 +45,9 @@ def _parquet_rows(data: bytes, name: str) -> Numbered:
     except InputError:
         raise
     except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
-        raise InputError(f"{name} cannot be read as Parquet: {error}") from None
+        raise InputError(
+            f"{name} cannot be read as Parquet: {str(error)[:200].strip()!r}."
+        ) from None
 
 
 def _rows(file: Any, name: str, packed: int) -> Iterable[dict[str, Any]]:
@@ -83,9 +86,9 @@ def matrix(source: Any, name: str) -> np.ndarray:
         array = np.asarray(np.load(source, allow_pickle=False) if stored else source)
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    except (ValueError, EOFError, MemoryError):
+    except (ValueError, EOFError, MemoryError, SyntaxError, TokenError):
         array = np.empty(0)
-    if array.ndim != 2 or array.dtype.kind not in "fiub":
+    if array.ndim != 2 or array.dtype.kind not in "fiub" or not array.shape[1]:
         raise InputError(f"{name} is not a dense 2-D array of numbers with a row for each vector.")
     return array
 

@@ -54,7 +54,7 @@ def read_bytes(path: Path, name: str, *, by_line: bool = True) -> bytes:
 
     try:
         return _drain(igzip.open(io.BytesIO(data)), name, by_line, len(data))
-    except (EOFError, OSError, isal_zlib.error) as error:
+    except (EOFError, OSError, isal_zlib.error) as error:  # type: ignore[misc]
         raise InputError(f"{name} is a damaged gzip file ({error}). Fetch it again.") from None
 
 

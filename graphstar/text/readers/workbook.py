@@ -1,7 +1,6 @@
 """Excel and OpenDocument spreadsheets."""
 
 import io
-from contextlib import suppress
 from typing import Any
 
 from graphstar.errors import InputError
@@ -32,9 +31,10 @@ def _sheets(data: bytes, name: str, chosen: str | None) -> dict[str, list[Row]]:
 
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    with suppress(BadZipFile), ZipFile(io.BytesIO(data)) as archive:
-        check_expansion(name, len(data), sum(entry.file_size for entry in archive.infolist()))
     try:
+        if data.startswith(b"PK"):
+            entries = ZipFile(io.BytesIO(data)).infolist()
+            check_expansion(name, len(data), sum(entry.file_size for entry in entries))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if chosen and chosen not in book.sheet_names:
             raise InputError(
@@ -45,7 +45,7 @@ def _sheets(data: bytes, name: str, chosen: str | None) -> dict[str, list[Row]]:
             title: _rows(book.get_sheet_by_name(title, load_merged_cells=False))
             for title in ([chosen] if chosen else visible)
         }
-    except (CalamineError, OSError) as error:
+    except (CalamineError, BadZipFile, NotImplementedError, OSError, UnicodeError) as error:
         raise InputError(
             f"{name} cannot be read as a workbook ({str(error).rstrip('.')}). "
             "Save its table as xlsx or CSV."
