@@ -10,7 +10,7 @@ from graphstar.core import repair
 from graphstar.core.cover import Cover
 from graphstar.core.duplicates import fingerprints
 from graphstar.core.graph import Edges
-from graphstar.core.growable import Column, Directory, Lists, Strings
+from graphstar.core.growable import END, START, Column, Directory, Lists, Strings
 from graphstar.core.index import DenseIndex, SparseIndex
 from graphstar.core.probe import Nearest, probe
 from graphstar.core.repair import ALIVE, CARRIER, DEGREE, GROUP, HOME
@@ -76,8 +76,8 @@ class OnlineCover:
             edges, nearest = self.probe(founded, self.threshold, room)
         if edges is not None:
             a, b = self.group(edges.a), self.group(edges.b)
-            self.adjacency.append(self.cells.size, a, b, edges.weight)
-            self.adjacency.append(self.cells.size, b, a, edges.weight)
+            both_ways = map(np.concatenate, [(a, b), (b, a), (edges.weight, edges.weight)])
+            self.adjacency.append(self.cells.size, *both_ways)
             self.edge_count += len(a)
 
         board = self._board()
@@ -117,6 +117,11 @@ class OnlineCover:
 
     def carrier(self, rows: np.ndarray) -> np.ndarray:
         return self.cells.buffer[self.group(rows), CARRIER]
+
+    def links(self, rows: np.ndarray) -> int:
+        """At least as many as the edges at these rows."""
+        bounds = self.adjacency.bounds.buffer[self.group(rows[self.carrier(rows) == rows])]
+        return int((bounds[:, END] - bounds[:, START]).sum())
 
     def is_empty(self, rows: np.ndarray) -> np.ndarray:
         return self.index.norms.buffer[rows] == 0

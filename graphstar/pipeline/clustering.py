@@ -11,12 +11,13 @@ import numpy as np
 
 from graphstar.core.cover import Cover, offline_cover, overlapping_stars
 from graphstar.core.graph import Graph
-from graphstar.pipeline.corpus import Corpus, admitted, analyzer_for
+from graphstar.pipeline.corpus import Corpus, admitted, analyzer_for, report_empty
 from graphstar.pipeline.linking import Linked, link
 from graphstar.pipeline.naming import label_topics, samples
 from graphstar.pipeline.rows import Link, Placement, Row, document_row, headline, save
 from graphstar.pipeline.settings import VECTORS, Choices, Options, Settings
-from graphstar.progress import counted, log
+from graphstar.pipeline.sweep import sweep
+from graphstar.progress import counted
 from graphstar.text.document import Document
 from graphstar.text.records import read_documents
 from graphstar.topics.lineage import NO_TERMS, number_by_size
@@ -82,8 +83,8 @@ class Clustering:
             yield document_row(self.documents[i], place, names, label, own_vector=own)
 
     def topics(self) -> list[Row]:
-        """A row for each topic, largest first, with the title of its document of highest rank."""
-        by_rank = np.argsort(-self.cover.degree, kind="stable")
+        """A row for each topic, largest first, with the title of its center of highest rank."""
+        by_rank = np.lexsort((-self.cover.degree, ~self.cover.center))
         found, first, sizes = np.unique(self.topic[by_rank], return_index=True, return_counts=True)
         stars = np.bincount(self.topic, self.cover.center).astype(int)
         leaders = (self.documents[row] for row in by_rank[first])
@@ -98,6 +99,10 @@ class Clustering:
             for topic, size, leader in zip(found.tolist(), sizes.tolist(), leaders, strict=True)
         ]
         return sorted(rows, key=lambda row: -row["size"])
+
+    def thresholds(self) -> list[Row]:
+        """What a range of thresholds would give."""
+        return sweep(self.corpus, self.settings, self.settings.threshold)
 
     def links(self) -> Iterator[Link]:
         """The relationships that a collection of these documents would hold."""
@@ -141,9 +146,3 @@ def cluster(source: Any, *, scheduler: str | None = None, **options: Unpack[Opti
     linked = link(corpus, settings, scheduler=scheduler)
     report_empty(int((linked.carrier == np.arange(len(order))).sum()) - len(linked.distinct))
     return Clustering(documents, settings, corpus, linked, np.argsort(order))
-
-
-def report_empty(count: int) -> None:
-    """Say how many documents had nothing to compare."""
-    if count:
-        log.warning(f"{counted(count, 'document')} with no terms: kept, and linked to nothing.")

@@ -14,6 +14,7 @@ from xxhash import xxh3_64_digest
 from graphstar.core.similarity import Vectors
 from graphstar.errors import InputError
 from graphstar.pipeline.settings import VECTORS, Settings
+from graphstar.progress import counted, log
 from graphstar.text.counts import count_terms
 from graphstar.text.document import Document
 from graphstar.text.tokens import Analyzer
@@ -113,3 +114,9 @@ def _stack(documents: Sequence[Document], dimensions: int) -> np.ndarray:
             f"not between {SHORTEST:g} and {LONGEST:g}. Scale it."
         )
     return dense
+
+
+def report_empty(count: int) -> None:
+    """Say how many documents had nothing to compare."""
+    if count:
+        log.warning(f"{counted(count, 'document')} with no terms: kept, and linked to nothing.")

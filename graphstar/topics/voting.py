@@ -15,3 +15,8 @@ def vote(topics: Iterable[int], cosines: Iterable[float], least: float) -> int |
         if cosine >= least:
             votes[topic] = votes.get(topic, 0) + cosine * cosine
     return max(votes, key=votes.__getitem__, default=None)
+
+
+def opens_story(cosine: float, threshold: float, measure: str) -> bool:
+    """Whether a document is the first of its story, given its cosine to the closest earlier one."""
+    return cosine < (2 * threshold / (1 + threshold) if measure == "jaccard" else threshold)

@@ -1,0 +1,6 @@
+// What the graph, the cover and the topics are computed from, for the documents $ids.
+UNWIND $ids AS id
+MATCH (d:StarDocument {collection: $collection, id: id})
+USING INDEX d:StarDocument(collection, id)
+RETURN id, d._terms AS terms, d._vector AS vector, d._content AS content, d._digest AS digest,
+  d.topic AS topic

@@ -1,0 +1,93 @@
+// Writes the sections of $change to $collection; store/changeset.py describes them. Tables name
+// documents by position in `keys`, so no row is returned if one of those is missing.
+// The sections are one parameter, and seeks are pinned, so that one plan serves every size.
+CYPHER replan=skip
+CALL () {
+  UNWIND $change.removed AS id
+  MATCH (d:StarDocument {collection: $collection, id: id})
+  USING INDEX d:StarDocument(collection, id)
+  DETACH DELETE d
+}
+CALL () {
+  UNWIND $change.unlinked AS id
+  MATCH (d:StarDocument {collection: $collection, id: id})-[r:SIMILAR|DUPLICATE_OF]-(o:StarDocument)
+  USING INDEX d:StarDocument(collection, id)
+  WHERE o.collection = $collection
+  WITH DISTINCT r
+  DELETE r
+}
+CALL () {
+  UNWIND $change.replaced AS node
+  MATCH (d:StarDocument {collection: $collection, id: node.id})
+  USING INDEX d:StarDocument(collection, id)
+  SET d = node
+}
+CALL () {
+  UNWIND $change.created AS node
+  CREATE (d:StarDocument)
+  SET d = node
+}
+CALL () {
+  UNWIND $change.topics AS topic
+  MERGE (t:StarTopic {collection: $collection, id: topic.id})
+  SET t += topic
+  SET t.label = coalesce(t.name, t._words)
+}
+CALL () {
+  UNWIND $change.keys AS id
+  MATCH (d:StarDocument {collection: $collection, id: id})
+  USING INDEX d:StarDocument(collection, id)
+  RETURN collect(d) AS docs
+}
+WITH docs WHERE size(docs) = size($change.keys)
+CALL (docs) {
+  WITH docs, $change.moves AS moves
+  UNWIND range(0, size(moves[0]) - 1) AS i
+  WITH docs[moves[0][i]] AS d, moves[1][i] AS topic
+  MATCH (t:StarTopic {collection: $collection, id: topic})
+  USING INDEX t:StarTopic(collection, id)
+  WITH d, t, [(d)-[r:IN_TOPIC]->(:StarTopic) | r] AS held
+  SET d.topic = t.id
+  WITH d, t, held WHERE size(held) <> 1 OR endNode(held[0]) <> t
+  FOREACH (r IN held | DELETE r)
+  CREATE (d)-[:IN_TOPIC]->(t)
+}
+CALL (docs) {
+  WITH docs, $change.homes AS homes
+  UNWIND range(0, size(homes[0]) - 1) AS i
+  WITH docs[homes[0][i]] AS d, homes[0][i] = homes[1][i] AS center,
+    $change.keys[homes[1][i]] AS star, homes[2][i] AS degree, homes[3][i] AS similarity
+  SET d.degree = degree, d.center = center, d.star = star, d.similarity = similarity
+  FOREACH (_ IN CASE WHEN center THEN [1] END | SET d:StarCenter)
+  FOREACH (_ IN CASE WHEN NOT center THEN [1] END | REMOVE d:StarCenter)
+}
+CALL (docs) {
+  WITH docs, $change.degrees AS degrees
+  UNWIND range(0, size(degrees[0]) - 1) AS i
+  WITH docs[degrees[0][i]] AS d, degrees[1][i] AS degree
+  SET d.degree = degree
+}
+CALL (docs) {
+  WITH docs, $change.copies AS copies
+  UNWIND range(0, size(copies[0]) - 1) AS i
+  WITH docs[copies[0][i]] AS d, docs[copies[1][i]] AS carrier
+  CREATE (d)-[:DUPLICATE_OF]->(carrier)
+}
+CALL (docs) {
+  WITH docs, $change.edges[0] AS from, $change.edges[1] AS to, $change.edges[2] AS weights
+  UNWIND range(0, size(from) - 1) AS i
+  WITH docs[from[i]] AS a, docs[to[i]] AS b, weights[i] AS weight
+  CREATE (a)-[:SIMILAR {weight: weight}]->(b)
+}
+CALL () {
+  UNWIND $change.ended AS id
+  MATCH (t:StarTopic {collection: $collection, id: id})
+  USING INDEX t:StarTopic(collection, id)
+  DETACH DELETE t
+}
+FOREACH (event IN $change.events | CREATE (e:StarEvent) SET e = event)
+FOREACH (entry IN $change.log | CREATE (l:StarChange) SET l = entry)
+WITH 1 AS done
+MATCH (c:StarCollection {name: $collection})
+SET c += $change.header
+RETURN c.version AS version

@@ -1,0 +1,17 @@
+// Deletes at most $limit nodes with $label whose version, if any, is above $after; counts them.
+// Labels are spelled out because a dynamic one would scan the user's nodes too.
+CALL () {
+  MATCH (n:StarStaged {collection: $collection}) WHERE $label = 'StarStaged' RETURN n
+  UNION ALL
+  MATCH (n:StarTopic {collection: $collection}) WHERE $label = 'StarTopic' RETURN n
+  UNION ALL
+  MATCH (n:StarEvent {collection: $collection}) WHERE $label = 'StarEvent' RETURN n
+  UNION ALL
+  MATCH (n:StarChange {collection: $collection}) WHERE $label = 'StarChange' RETURN n
+  UNION ALL
+  MATCH (n:StarFit {collection: $collection}) WHERE $label = 'StarFit' RETURN n
+}
+WITH n WHERE coalesce(n.version, 0) > $after
+WITH n LIMIT $limit
+DETACH DELETE n
+RETURN count(*) AS deleted

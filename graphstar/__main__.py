@@ -1,0 +1,5 @@
+"""``python -m graphstar``."""
+
+from graphstar.cli import main
+
+main()

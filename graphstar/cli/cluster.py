@@ -1,0 +1,74 @@
+"""``cluster``: files to topics with no database."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from graphstar.cli import options as shared
+from graphstar.cli.options import Files, Format, Limit, Scheduler, Style, pairs, row_limit
+from graphstar.cli.output import print_rows
+from graphstar.errors import InputError
+from graphstar.progress import log
+
+
+@shared.with_options(shared.SETTINGS, shared.LAYOUT)
+def cluster(
+    files: Files,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", help="Write a row for each document; the suffix names the format."
+        ),
+    ] = None,
+    style: Style = Format.table,
+    limit: Limit = None,
+    map: Annotated[Path | None, Option(help="Draw the map, as .html, .svg or .png.")] = None,
+    text: Annotated[bool, Option(help="Put titles and excerpts in the map.")] = True,
+    method: Annotated[
+        str | None, Option(help="Fill `topic` by a baseline, such as single, average or kmeans.")
+    ] = None,
+    method_option: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="An option of that method. Repeatable.")
+    ] = None,
+    dendrogram: Annotated[Path | None, Option(help="Write a linkage method's merges.")] = None,
+    scheduler: Scheduler = None,
+    **options: Any,
+) -> None:
+    """Cluster files in memory, with no database.
+
+    Prints the topics as a table; with --format jsonl or csv, a row for each document instead.
+    """
+    from graphstar.pipeline import clustering
+    from graphstar.text.writers import check_output, write_rows
+
+    if method is None and (method_option or dendrogram):
+        raise InputError("--method-option and --dendrogram need --method.")
+    if output == Path("-"):
+        output, style = None, Format.jsonl if style is Format.table else style
+    kind = None if style is Format.table else style.value
+    check_output(output, kind)
+    check_output(dendrogram)
+    if map:
+        from graphstar.map import check_path
+
+        check_path(map)
+    found = clustering.cluster(files, scheduler=scheduler, **options)
+    if method not in (None, "star"):
+        from graphstar import baselines
+
+        grouping = baselines.run(found, str(method), **pairs(method_option, "--method-option"))
+        found = found.regrouped(grouping.labels)
+        if dendrogram:
+            write_rows(grouping.dendrogram_rows(), dendrogram)
+    if output or kind:
+        found.export(output, kind)
+    else:
+        print_rows(found.topics()[: row_limit(limit, style)])
+    if map:
+        from graphstar.map import draw
+
+        draw(found, text=text).save(map)
+    written = " and ".join(str(path) for path in (output, dendrogram, map) if path)
+    hint = "" if kind else " --output FILE writes each document's star and topic."
+    log.info(f"{found!r}." + (f" Wrote {written}." if written else hint))

@@ -1,0 +1,138 @@
+"""The commands that only read."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from graphstar.cli.options import Format, Limit, Name, Since, Style, Where, opened, pairs, row_limit
+from graphstar.cli.output import cell, print_record, print_rows, say
+from graphstar.errors import InputError
+from graphstar.progress import log
+
+EXCERPT = 600
+
+
+def stars(
+    collection: Name = "default",
+    topic: Annotated[int | None, Option(help="Only the stars of this topic.")] = None,
+    where: Where = None,
+    since: Since = None,
+    limit: Limit = None,
+    style: Style = Format.table,
+) -> None:
+    """List the stars, largest first.
+
+    `size` counts all of a star's members, and `home` those whose home star it is.
+    """
+    most = row_limit(limit, style)
+    with opened(collection) as source:
+        rows = source.stars(limit=most, topic=topic, where=where, since=since)
+    print_rows(rows, style)
+    note_length(len(rows), most, "stars")
+
+
+def show(
+    id: Annotated[str, Argument(help="The document's id.")],
+    collection: Name = "default",
+    style: Style = Format.table,
+) -> None:
+    """Explain a document: its stars, similarities and shared terms.
+
+    `expected` is its mean expected similarity to its fellow satellites, and `at_least` a bound.
+    """
+    with opened(collection) as source:
+        row = source.show(id)
+    if style is not Format.table:
+        print_record(row, style)
+        return
+    memberships, nearest, copies = (row.pop(name) for name in ("memberships", "nearest", "copies"))
+    del row["stars"]
+    row["copies"] = copies or None
+    for name in row.keys() & {"text", "terms", "copies"}:
+        if len(text := cell(row[name])) > EXCERPT:
+            row[name] = text[:EXCERPT] + "…"
+    print_record(row)
+    for heading, rows in (("In these stars:", memberships), ("Nearest neighbours:", nearest)):
+        if rows:
+            say(f"\n{heading}")
+            print_rows(rows, hide=[name for name in rows[0] if all(r[name] is None for r in rows)])
+
+
+def status(collection: Name = "default", style: Style = Format.table) -> None:
+    """Print a collection's settings and counts."""
+    with opened(collection) as source:
+        print_record(source.status(), style)
+
+
+def collections(style: Style = Format.table) -> None:
+    """List the collections on the server."""
+    with opened("default") as any_one:
+        rows = any_one.collections()
+    print_rows(rows, style)
+    note_length(len(rows), None, "collections")
+
+
+def events(
+    collection: Name = "default",
+    since: Since = None,
+    after: Annotated[int, Option(metavar="VERSION", help="Only those of later versions.")] = 0,
+    kind: Annotated[
+        list[str] | None, Option(metavar="first|born|split|merged|ended", help="Repeatable.")
+    ] = None,
+    limit: Limit = None,
+    style: Style = Format.table,
+) -> None:
+    """List what happened to topics, and which documents opened a story."""
+    most = row_limit(limit, style)
+    with opened(collection) as source:
+        rows = [
+            vars(event) for event in source.events(since=since, after=after, kinds=kind, limit=most)
+        ]
+    dated = any(row["date"] for row in rows)
+    print_rows(rows, style, hide=["at" if dated else "date"])
+    note_length(len(rows), most, "events")
+
+
+def cypher(
+    query: Annotated[
+        str | None, Argument(metavar="NAME-OR-STATEMENT", help="With none, lists the names.")
+    ] = None,
+    collection: Name = "default",
+    param: Annotated[
+        list[str] | None,
+        Option(
+            "--param", "-p", metavar="NAME=TEXT", help="A parameter; NAME:=JSON for other types."
+        ),
+    ] = None,
+    style: Style = Format.table,
+) -> None:
+    """Run a shipped query or your own Cypher, read-only. $collection is set for you."""
+    from graphstar.store import statements
+
+    if query is None:
+        names = statements.names("queries")
+        print_rows(({"name": n, "gives": statements.purpose(f"queries/{n}")} for n in names), style)
+        return
+    parameters = dict(map(_parameter, pairs(param, "--param").items()))
+    with opened(collection) as source:
+        rows = source.cypher(query, **parameters)
+    print_rows(rows, style)
+    note_length(len(rows), None, "rows")
+
+
+def note_length(count: int, limit: int | None, things: str) -> None:
+    """Say if a list is empty, or may have been cut short."""
+    if not count:
+        log.info(f"No {things}.")
+    elif count == limit:
+        log.info(f"Showing {count:,} {things}; --limit 0 shows all.")
+
+
+def _parameter(pair: tuple[str, str]) -> tuple[str, Any]:
+    import orjson
+
+    name, text = pair
+    try:
+        return (name[:-1], orjson.loads(text)) if name.endswith(":") else pair
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"--param {name}= needs JSON: {error}.") from None

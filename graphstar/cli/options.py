@@ -1,0 +1,149 @@
+"""Options that several commands share, and the way from them to a collection."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+from typer import Option
+
+from graphstar.errors import InputError
+
+if TYPE_CHECKING:
+    from graphstar.collection.public import Collection
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+TABLE_ROWS = 20
+
+
+class Format(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+    csv = "csv"
+
+
+def _threshold(text: str) -> float | str:
+    """A number if it is one; the collection says what is wrong with anything else."""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return text.lower()
+
+
+def _optional(kind: Any, help: str, **details: Any) -> Any:
+    return Annotated[kind | None, Option(help=help, **details)]
+
+
+Name = Annotated[str, Option("--collection", "-c", help="The collection.", metavar="NAME")]
+Files = Annotated[
+    list[Path], typer.Argument(help="Files or folders; - is stdin.", metavar="FILE...")
+]
+Style = Annotated[Format, Option("--format", "-f", case_sensitive=False, help="How to print.")]
+Limit = Annotated[
+    int | None,
+    Option(
+        "--limit", "-n", min=0, help=f"Rows to print; 0 is all. [table: {TABLE_ROWS}, else all]"
+    ),
+]
+Where = Annotated[
+    list[str] | None, Option(metavar="FIELD=VALUE", help="Only such documents. Repeatable.")
+]
+Since = Annotated[
+    str | None, Option(metavar="DATE", help="Only from this date on, or for a span such as 7d.")
+]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask before deleting.")]
+Refit = Annotated[bool, Option(help="Refit weights and threshold when enough has changed.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Join and embed on this Dask cluster.")
+]
+
+GRAPH = {
+    "threshold": _optional(
+        str, "Least similarity of neighbours, in (0, 1], or auto.", parser=_threshold, metavar="S"
+    ),
+    "measure": _optional(str, "For terms. [default: cosine]", metavar="cosine|dice|jaccard"),
+    "weighting": _optional(str, "For terms. [default: weighted]", metavar="weighted|binary"),
+    "max_edges": _optional(int, "The edge budget. [default: 30,000,000]"),
+    "level": _optional(int, "Topics: above 0 finer, below 0 broader."),
+}
+SETTINGS = GRAPH | {
+    "model": _optional(str, "tfidf, vectors, or an embedding model's hub name or folder."),
+    "language": _optional(str, "For stop words and stems. [default: english]"),
+}
+LAYOUT = {
+    "id_field": _optional(str, "The column of ids.", metavar="NAME"),
+    "text_field": _optional(list[str], "A column of text. Repeatable.", metavar="NAME"),
+    "title_field": _optional(str, "The column of titles.", metavar="NAME"),
+    "date_field": _optional(str, "The column of dates.", metavar="NAME"),
+    "vector_field": _optional(str, "The column of vectors.", metavar="NAME"),
+    "vectors": _optional(Path, "A .npy file with a vector for each record.", metavar="FILE"),
+    "date_format": _optional(str, "How dates are written, such as %d/%m/%Y."),
+    "input_format": _optional(str, "The files' format, if their names do not say."),
+    "sheet": _optional(str, "The sheet of a workbook."),
+    "encoding": _optional(str, "The files' encoding, if it is not recognised."),
+}
+
+
+def with_options(*groups: dict[str, Any]) -> Callable[[Command], Command]:
+    """Give a command whole groups of options, which it receives as ``**options``."""
+
+    def decorate(command: Command) -> Command:
+        added = {name: kind for group in groups for name, kind in group.items()}
+        own = list(inspect.signature(command).parameters.values())[:-1]
+        more = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in added.items()
+        ]
+        command.__signature__ = inspect.Signature(own + more)  # type: ignore[attr-defined]
+        command.__annotations__ |= added
+        return command
+
+    return decorate
+
+
+def pass_collection_down(context: typer.Context, collection: str | None) -> None:
+    """Let ``-c`` stand before a subcommand as well as after it."""
+    if collection is not None and context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"collection": collection}}
+
+
+def opened(name: str) -> "Collection":
+    """The collection on the server that the environment names."""
+    # The driver imports these if they are installed, only to accept their types as parameters.
+    hidden = [module for module in ("numpy", "pandas", "pyarrow") if module not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import graphstar.store.connection
+    finally:
+        for module in hidden:
+            del sys.modules[module]
+    return graphstar.open(name)
+
+
+def row_limit(limit: int | None, style: Format) -> int | None:
+    """A table is for reading, so it is short by default; other formats are complete."""
+    if limit is None:
+        return TABLE_ROWS if style is Format.table else None
+    return limit or None
+
+
+def asking(yes: bool) -> bool | Callable[[str], bool]:
+    """How to confirm a bulk deletion: by ``--yes``, or else by a question at a terminal."""
+    if yes or not (sys.stdin and sys.stdin.isatty()):
+        return yes
+    from graphstar.text.writers import printable
+
+    return lambda question: typer.confirm(printable(question), err=True)
+
+
+def pairs(given: list[str] | None, option: str) -> dict[str, str]:
+    """``NAME=VALUE`` options as a mapping."""
+    parts = [text.partition("=") for text in given or ()]
+    for name, equals, _ in parts:
+        if not (name and equals):
+            raise InputError(f"{option} {name!r} is not of the form NAME=VALUE.")
+    return {name: value for name, _, value in parts}

@@ -1,0 +1,1 @@
+"""The public object, which joins the pipeline and the store."""

@@ -1,0 +1,179 @@
+"""Runs work under a collection's lock: waits for others, recovers from the dead, and retries."""
+
+from __future__ import annotations
+
+import math
+import random
+import threading
+import time
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from graphstar.errors import NotFoundError, UnreachableError
+from graphstar.progress import log
+from graphstar.store.connection import Database, Transaction
+from graphstar.store.header import DROPPING, READY, Header, ensure_schema, lock
+from graphstar.store.nodes import read_nodes, to_document
+from graphstar.text.document import Document
+
+if TYPE_CHECKING:
+    from graphstar.collection.cache import Cache
+    from graphstar.collection.state import State
+    from graphstar.store.changeset import ChangeSet
+    from graphstar.text.weights import Rarity
+
+Result = TypeVar("Result")
+
+PATIENCE_SECONDS = 30
+LEAST_RETRIES = 4
+QUIET_SECONDS = 3
+
+
+class Turn:
+    """One transaction that holds the lock of a collection that is ready."""
+
+    def __init__(self, ledger: Ledger, transaction: Transaction, header: Header) -> None:
+        self._ledger, self.transaction, self.header = ledger, transaction, header
+
+    @cached_property
+    def state(self) -> State:
+        """The collection as arrays. A plan that refits puts its new state here."""
+        return self._ledger.cache.current(self.transaction, self.header)
+
+    @cached_property
+    def rarity(self) -> Rarity:
+        """How rare each term is, for work that has no need of the state."""
+        from graphstar.text.weights import Rarity
+
+        return Rarity.from_bytes(self.transaction.column("read/fit")[0])
+
+    def run(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
+        return self.transaction.run(name, **parameters)
+
+    def one(self, name: str, /, **parameters: Any) -> Any:
+        """The value of a statement that returns one row of one column."""
+        return self.transaction.column(name, **parameters)[0]
+
+    def documents(self, ids: Sequence[str]) -> list[Document]:
+        """The documents of those ids that exist, in their order, without vectors."""
+        return list(map(to_document, read_nodes(self.transaction, ids)))
+
+    def labels(self, topics: Sequence[int]) -> dict[int, str]:
+        return {row["id"]: row["label"] for row in self.run("read/labels", ids=list(topics))}
+
+
+class Ledger:
+    """All access to one collection. Work may be run more than once, so it must do no I/O itself."""
+
+    def __init__(self, database: Database, name: str) -> None:
+        self.database, self.name = database, name
+        self.mutex = threading.RLock()
+        self._has_locked = False
+
+    @cached_property
+    def cache(self) -> Cache:
+        from graphstar.collection.cache import Cache
+
+        return Cache()
+
+    def read(self, work: Callable[[Turn], Result], *, create: bool = False) -> Result:
+        """The result of ``work``, whose transaction is rolled back unless it commits it."""
+        give_up, failures = math.inf, 0
+        with self.mutex:
+            while True:
+                try:
+                    return self._attempt(work, create)
+                except UnreachableError as error:
+                    give_up = min(give_up, time.monotonic() + PATIENCE_SECONDS)
+                    failures += 1
+                    hopeless = failures > LEAST_RETRIES and time.monotonic() > give_up
+                    if hopeless or not self.database.has_answered:
+                        raise
+                    log.debug(f"{error} Trying again.")
+                    time.sleep(random.uniform(0.02, 0.3))
+
+    def write(
+        self, plan: Callable[[Turn], tuple[ChangeSet | None, Result]], *, create: bool = False
+    ) -> Result:
+        """Commit the change set that ``plan`` makes, exactly once, and return its result."""
+        from graphstar.store.committing import commit
+
+        sent: list[tuple[Header, Result]] = []
+
+        def work(turn: Turn) -> Result:
+            # A commit whose answer was lost may have gone through: its token would be in the log.
+            for header, result in sent:
+                entries = turn.run("read/log", since=header.version, until=header.version)
+                if header.token in (entry["token"] for entry in entries):
+                    return result
+            change, result = plan(turn)
+            if change is not None:
+                sent[:] = [(change.header, result)]
+                commit(self.database, turn.transaction, turn.header, change)
+                if "state" in vars(turn):
+                    changed = math.inf if change.logged is None else len(change.logged)
+                    self.cache.keep(turn.state, change.header, changed)
+                    # No other process could catch up with such a change from the log.
+                    self.cache.save(lag=math.inf)
+            return result
+
+        return self.read(work, create=create)
+
+    def query(self, text: str, parameters: dict[str, Any]) -> list[Any]:
+        """A user's statement. Called inside a turn, it sees no update half applied."""
+        with self.mutex:
+            return self.database.query(text, {"collection": self.name} | parameters)
+
+    def close(self) -> None:
+        with self.mutex:
+            if "cache" in vars(self):
+                self.cache.save()
+            self.database.close()
+
+    def _attempt(self, work: Callable[[Turn], Result], create: bool) -> Result:
+        making = announced = False
+        while True:
+            if making:
+                ensure_schema(self.database)
+            with self.database.transaction(self.name) as transaction:
+                found = self._lock(transaction, making)
+                if found is None:
+                    if not create:
+                        raise NotFoundError(
+                            f"There is no collection {self.name!r} on {self.database}. "
+                            "`graphstar add` makes one, and `graphstar collections` lists them."
+                        )
+                    making = True
+                    continue
+                header, leased = found
+                if header.state == READY:
+                    return work(Turn(self, transaction, header))
+                if not leased:
+                    self._recover(transaction, header)
+                    continue
+            if not announced:
+                announced = True
+                doing = "dropping" if header.state == DROPPING else "writing a large change to"
+                log.warning(f"Waiting: another process is {doing} collection {self.name!r}.")
+            time.sleep(0.2)
+
+    def _lock(self, transaction: Transaction, making: bool) -> tuple[Header, bool] | None:
+        name = self.name if making else None
+        if self._has_locked:
+            return lock(transaction, name)
+        # A thread costs more than a small update, so only a first wait is explained.
+        message = f"Waiting for collection {self.name!r}, which another process may be using."
+        timer = threading.Timer(QUIET_SECONDS, log.warning, [message])
+        timer.start()
+        try:
+            return lock(transaction, name)
+        finally:
+            timer.cancel()
+            self._has_locked = True
+
+    def _recover(self, transaction: Transaction, header: Header) -> None:
+        from graphstar.collection.planning import plan_recovery
+        from graphstar.store.committing import recover
+
+        recover(self.database, transaction, header, lambda t: plan_recovery(Turn(self, t, header)))

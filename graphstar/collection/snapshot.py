@@ -1,0 +1,118 @@
+"""A state as one file that is memory-mapped, so that a new process need not read the collection.
+
+It holds ids, hashed terms and vectors, and no text. It may be deleted at any time.
+"""
+
+from __future__ import annotations
+
+import io
+import mmap
+import os
+import pickle
+import sys
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from xxhash import xxh3_64, xxh3_64_digest
+
+from graphstar.collection.state import Stamp, State
+from graphstar.core.growable import Column, Directory, Lists, Strings, TermRows
+from graphstar.core.index import DenseIndex, SparseIndex
+from graphstar.core.online import OnlineCover
+from graphstar.keytable import KeyTable
+from graphstar.pipeline.settings import Settings
+from graphstar.progress import log
+from graphstar.store.address import home
+from graphstar.text.weights import Rarity
+
+ALIGNMENT = 64
+UNUSED_SECONDS = 30 * 24 * 3600
+DRAFT_SECONDS = 3600
+_CLASSES = (
+    *(State, Stamp, Settings, Rarity, OnlineCover, DenseIndex, SparseIndex),
+    *(Column, Directory, Lists, Strings, TermRows, KeyTable),
+)
+
+
+def snapshot_path(uid: str) -> Path:
+    # Hashed, since the uid comes from the database and must not choose the path.
+    return home() / "snapshots" / f"{xxh3_64_digest(uid.encode()).hex()}.snapshot"
+
+
+def save(state: State, uid: str) -> None:
+    """Replace the collection's snapshot. Failing to is no error: the next process reads Neo4j."""
+    buffers: list[pickle.PickleBuffer] = []
+    parts = [memoryview(pickle.dumps(state, 5, buffer_callback=buffers.append))]
+    parts += [buffer.raw() for buffer in buffers]
+    parts.insert(0, np.array([len(parts), *map(len, parts)], "<i8").data.cast("B"))
+    path = snapshot_path(uid)
+    draft = path.with_suffix(f".{os.urandom(4).hex()}.draft")
+    checksum = xxh3_64(_layout())
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _sweep(path.parent)
+        with draft.open("xb") as file:
+            for part in parts:
+                for piece in (part, bytes(-len(part) % ALIGNMENT)):
+                    file.write(piece)
+                    checksum.update(piece)
+            file.write(checksum.digest())
+        draft.replace(path)
+    except OSError as error:
+        log.warning(f"Cannot save a snapshot in {path.parent}: {error.strerror}.")
+        with suppress(OSError):
+            draft.unlink()
+
+
+def load(uid: str) -> State | None:
+    """The saved state, unless it is missing, damaged or from other code. Changes stay private."""
+    try:
+        with snapshot_path(uid).open("rb") as file:
+            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    except (OSError, ValueError):
+        return None
+    checksum = xxh3_64(_layout())
+    checksum.update(data[:-8])
+    if checksum.digest() != data[-8:]:
+        return None
+    count = int.from_bytes(data[:8], "little")
+    parts, start = [], 0
+    for size in [8 * (count + 1), *np.frombuffer(data, "<i8", count, 8).tolist()]:
+        parts.append(data[start : start + size])
+        start += size + -size % ALIGNMENT
+    try:
+        return _Unpickler(io.BytesIO(parts[1]), buffers=parts[2:]).load()
+    except pickle.UnpicklingError:
+        return None
+
+
+class _Unpickler(pickle.Unpickler):
+    """Builds our containers and NumPy's arrays and nothing else, so a file cannot run code."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        ours = {(kind.__module__, kind.__name__) for kind in _CLASSES}
+        arrays = {("numpy", "dtype"), ("numpy._core.numeric", "_frombuffer")}
+        if (module, name) not in ours | arrays:
+            raise pickle.UnpicklingError(f"{module}.{name} has no place in a snapshot")
+        return super().find_class(module, name)
+
+
+@cache
+def _layout() -> bytes:
+    """A hash of the code that gives the arrays their meaning."""
+    modules = sorted({kind.__module__ for kind in _CLASSES} | {"graphstar.core.repair"})
+    sources = (Path(sys.modules[module].__file__ or "").read_bytes() for module in modules)
+    return xxh3_64_digest(b"".join(sources))
+
+
+def _sweep(folder: Path) -> None:
+    """Delete the drafts of killed processes, and the snapshots of long-forgotten collections."""
+    for path in folder.iterdir():
+        with suppress(OSError):
+            age = time.time() - path.stat().st_mtime
+            if age > (DRAFT_SECONDS if path.suffix == ".draft" else UNUSED_SECONDS):
+                path.unlink()

@@ -1,0 +1,159 @@
+"""A whole collection as arrays in memory: a cache of what Neo4j holds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from graphstar.core.graph import Edges
+from graphstar.core.growable import Column, Directory, TermRows
+from graphstar.core.online import NO_ROWS, CoverChange, OnlineCover
+from graphstar.core.similarity import Vectors
+from graphstar.pipeline.corpus import Corpus, id_hashes
+from graphstar.pipeline.linking import link
+from graphstar.pipeline.rows import Placement
+from graphstar.pipeline.settings import Settings
+from graphstar.store.holdings import Holdings
+from graphstar.store.nodes import Written
+from graphstar.text.document import Document
+from graphstar.text.weights import Rarity
+from graphstar.topics.lineage import NO_TERMS
+
+
+class Stamp(NamedTuple):
+    """Which version of which collection a state shows."""
+
+    uid: str
+    version: int
+    token: str
+
+
+class State:
+    """A row for every document that has arrived since the fit; ``cover.living()`` are still there.
+
+    An update changes it in place, and takes its ``stamp`` away until that update has committed.
+    """
+
+    def __init__(self, settings: Settings, rarity: Rarity, cover: OnlineCover) -> None:
+        self.settings, self.rarity, self.cover = settings, rarity, cover
+        self.stamp: Stamp | None = None
+        self.counts = TermRows()
+        self.digests = Column(np.int64, 2)
+        self.lots = Column(np.int64)
+        self.directory = Directory()
+        self.group_topics = Column(np.int32)  # copies share a topic, so it is kept by group
+        self.topic_sizes = Column(np.int32)
+        self.born = Column(np.bool_)
+
+    @classmethod
+    def build(
+        cls,
+        holdings: Holdings,
+        settings: Settings,
+        rarity: Rarity | None = None,
+        scheduler: str | None = None,
+    ) -> tuple[State, CoverChange]:
+        """Join the holdings, fitting whichever of ``rarity`` and the threshold is not given."""
+        linked = link(holdings.corpus, settings, rarity, scheduler)
+        cover = OnlineCover(linked.threshold, settings.measure, holdings.corpus.dense.shape[1])
+        state = cls(settings, linked.rarity, cover)
+        change = state._update(NO_ROWS, holdings, linked.vectors, math.inf, linked.edges)
+        state.count_topics()
+        return state, change
+
+    def update(self, removed: np.ndarray, new: Holdings, max_edges: float) -> CoverChange:
+        """Remove rows and add others. Topics' sizes are left to the caller."""
+        vectors = new.corpus.vectors(self.settings, self.rarity)
+        return self._update(removed, new, vectors, max_edges, None)
+
+    def rows(self, ids: Sequence[str]) -> np.ndarray:
+        """Each id's row, or -1."""
+        return self.directory.get(id_hashes(ids)).astype(np.int64)
+
+    def names(self, rows: np.ndarray) -> list[str]:
+        return self.cover.ids.take(rows)
+
+    def vectors(self, rows: np.ndarray) -> Vectors:
+        return self.cover.index.matrix()[rows]
+
+    def topics(self, rows: np.ndarray) -> np.ndarray:
+        return self.group_topics.buffer[self.cover.group(rows)]
+
+    def distinct(self, topics: Sequence[int] | None = None) -> np.ndarray:
+        """The carriers that are not empty, in the order of their lots; only in ``topics``, if given."""
+        among = self.group_topics.values
+        groups = np.arange(len(among)) if topics is None else np.flatnonzero(np.isin(among, topics))
+        groups = groups[(self.cover.copies.buffer[groups] > 0) & ~self.cover.is_empty(groups)]
+        rows = self.cover.carrier(groups)
+        return rows[np.argsort(self.lots.buffer[rows])]
+
+    def count_topics(self) -> None:
+        """Work out every topic's size afresh."""
+        sizes = np.bincount(self.topics(self.cover.living()), minlength=self.topic_sizes.size)
+        self.make_room(len(sizes))
+        self.topic_sizes.values[:] = sizes
+
+    def make_room(self, topics: int) -> None:
+        self.topic_sizes.resize(topics)
+        self.born.resize(topics)
+
+    def holdings(self, rows: np.ndarray) -> Holdings:
+        dense = self.vectors(rows) if self._dense else np.empty((len(rows), 0), np.float32)
+        corpus = Corpus(self.names(rows), self.counts.matrix()[rows], dense)
+        return Holdings(corpus, self.digests.buffer[rows], self.topics(rows))
+
+    def placements(self, ids: Sequence[str]) -> list[Placement]:
+        """Where those of the ``ids`` stand that are in the collection."""
+        rows = self.rows(ids)
+        ids = [key for key, row in zip(ids, rows.tolist(), strict=True) if row >= 0]
+        rows = rows[rows >= 0]
+        degree, center, home, similarity = self.cover.marks(rows)
+        columns = center.tolist(), degree.tolist(), self.names(home), similarity.tolist()
+        return list(map(Placement, ids, *columns, self.topics(rows).tolist()))
+
+    def written(self, documents: Sequence[Document], rows: np.ndarray) -> list[Written]:
+        """The documents with what the store keeps of their rows."""
+        indptr, keys, counts = (column.buffer for column in vars(self.counts).values())
+        dense = self.cover.index.matrix() if self._dense else None
+        columns = rows, indptr[rows], indptr[rows + 1], *self.digests.buffer[rows].T
+        return [
+            Written(
+                document,
+                keys[start:end].tobytes() + counts[start:end].tobytes(),
+                None if dense is None else dense[row].tobytes(),
+                content,
+                digest,
+            )
+            for document, row, start, end, content, digest in zip(
+                documents, *(column.tolist() for column in columns), strict=True
+            )
+        ]
+
+    @property
+    def _dense(self) -> bool:
+        return isinstance(self.cover.index.raw(), np.ndarray)
+
+    def _update(
+        self,
+        removed: np.ndarray,
+        new: Holdings,
+        vectors: Vectors,
+        max_edges: float,
+        edges: Edges | None,
+    ) -> CoverChange:
+        self.stamp = None
+        change = self.cover.update(removed, new.corpus.ids, vectors, max_edges, edges)
+        if len(removed):
+            self.directory.put(self.lots.buffer[removed], np.full(len(removed), -1))
+        if new.corpus.ids:
+            lots = id_hashes(new.corpus.ids)
+            self.directory.put(lots, change.added)
+            self.lots.extend(lots)
+            self.counts.extend(new.corpus.counts)
+            self.digests.extend(new.digests)
+            empty = self.cover.is_empty(change.added)
+            self.group_topics.extend(np.where(empty, NO_TERMS, new.topics))
+        return change

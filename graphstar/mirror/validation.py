@@ -1,0 +1,147 @@
+"""Compares a stored graph with what its vectors imply."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from graphstar.mirror.plain import PlainVectors, plain_cover
+from graphstar.mirror.stored import StoredGraph
+from graphstar.text.values import brief
+
+TOLERANCE = 1e-6  # by which a similarity may fall short of the threshold
+ROUNDING = 1e-9  # by which two correct float64 sums may differ
+SAMPLED_ABOVE, SAMPLE = 100_000, 2_000
+EXAMPLES = 10
+
+
+@dataclass
+class Report:
+    """What ``verify`` found. ``problems`` has a few examples of each kind in ``counts``."""
+
+    documents: int
+    edges: int
+    stars: int = 0
+    sampled: int | None = None  # documents searched for missing edges, if not all
+    counts: Counter[str] = field(default_factory=Counter)
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.counts
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def note(self, kind: str, detail: str) -> None:
+        self.counts[kind] += 1
+        if self.counts[kind] <= EXAMPLES:
+            self.problems.append(f"{kind}: {detail}")
+
+    def expect(self, kind: str, subject: str, stored: Any, right: Any) -> None:
+        close = (
+            isinstance(stored, float)
+            and isinstance(right, float)
+            and abs(stored - right) <= ROUNDING
+        )
+        if stored != right and not close:
+            self.note(kind, f"{brief(subject)} has {brief(stored)}, and should have {brief(right)}")
+
+
+def validate(
+    stored: StoredGraph,
+    vectors: Any,
+    threshold: float,
+    measure: str,
+    topic_sizes: Mapping[int, int],
+    claims: Mapping[str, int],
+    *,
+    full: bool = False,
+) -> Report:
+    """Check edges, weights, copies, degrees, marks, home stars, topics and the header's ``claims``.
+
+    Memory is proportional to the vectors plus the edges.
+    """
+    report, ids = Report(len(stored.ids), len(stored.a)), stored.ids
+    plain = PlainVectors(vectors, measure)
+    carrier = plain.first_copies()
+    edges = _true_edges(stored, plain, carrier, max(threshold - TOLERANCE, 1e-12), full, report)
+    degrees, stars = plain_cover(carrier, edges)
+    for row, (key, marks, first) in enumerate(
+        zip(ids, stored.marks, carrier.tolist(), strict=True)
+    ):
+        node = stars.nodes[first]
+        center = node["center"] and row == first
+        report.stars += center
+        report.expect("duplicate link", key, marks.carriers, [] if row == first else [ids[first]])
+        report.expect("degree", key, marks.degree, degrees[row])
+        report.expect("center mark", key, marks.center, center)
+        report.expect("StarCenter label", key, marks.labelled, center)
+        report.expect("home star", key, marks.star, ids[node["home"]])
+        report.expect("similarity to the home star", key, marks.similarity, node["similarity"])
+        report.expect("topic link", key, marks.topics, [marks.topic])
+    counted = Counter(topic for marks in stored.marks for topic in marks.topics)
+    for topic, size in topic_sizes.items():
+        report.expect("topic size", f"topic {topic}", size, counted[topic] or "been deleted")
+    for name, right in (("documents", len(ids)), ("edges", edges.nnz // 2)):
+        report.expect(f"count of {name}", "the collection", claims[name], right)
+    return report
+
+
+def _true_edges(
+    stored: StoredGraph,
+    plain: PlainVectors,
+    carrier: np.ndarray,
+    least: float,
+    full: bool,
+    report: Report,
+) -> sparse.csr_array:
+    """The right edges between carriers, as a symmetric matrix; how the stored ones differ is noted."""
+    count = len(carrier)
+
+    def note(kind: str, keys: np.ndarray, detail: Any = lambda i: "") -> None:
+        for i, key in enumerate(keys[:EXAMPLES].tolist()):
+            a, b = (brief(stored.ids[end]) for end in divmod(key, count))
+            report.note(kind, f"{a} and {b}{detail(i)}")
+        if len(keys) > EXAMPLES:
+            report.counts[kind] += len(keys) - EXAMPLES
+
+    all_keys = stored.a.astype(np.int64) * count + stored.b
+    keys, first, times = np.unique(all_keys, return_index=True, return_counts=True)
+    note("repeated edge", keys[times > 1])
+    a, b, weights = stored.a[first], stored.b[first], stored.weights[first]
+    true = plain.similarities(a, b)
+    belongs = (true >= least - ROUNDING) & (a != b) & (carrier[a] == a) & (carrier[b] == b)
+    note("extra edge", keys[~belongs], lambda i: f" are linked, at {true[~belongs][i]:.6g}")
+    wrong = belongs & ~(abs(weights - true) <= ROUNDING)
+    note(
+        "weight",
+        keys[wrong],
+        lambda i: f" have {weights[wrong][i]:.9g}, and should have {true[wrong][i]:.9g}",
+    )
+    # A right weight is kept as stored, so that rounding cannot break a tie another way.
+    found_keys, found_weights = [keys[belongs]], [np.where(wrong, true, weights)[belongs]]
+
+    some = among = np.flatnonzero((carrier == np.arange(count)) & (plain.squares > 0))
+    if count > SAMPLED_ABOVE and not full:
+        some = np.random.default_rng().choice(among, min(SAMPLE, len(among)), replace=False)
+        report.sampled = len(some)
+    present = np.append(keys, count * count)
+    for low, high in plain.close_pairs(some, among, least):
+        absent = np.unique(low * count + high)
+        absent = absent[present[present.searchsorted(absent)] != absent]
+        similarity = plain.similarities(absent // count, absent % count)
+        found_keys.append(absent[similarity >= least + ROUNDING])
+        found_weights.append(similarity[similarity >= least + ROUNDING])
+    missing = np.unique(np.concatenate([keys[:0], *found_keys[1:]]))
+    note("missing edge", missing)
+
+    keys, first = np.unique(np.concatenate(found_keys), return_index=True)
+    ends = (end.astype(np.int32) for end in np.divmod(keys, max(1, count)))
+    upper = sparse.csr_array((np.concatenate(found_weights)[first], tuple(ends)), (count, count))
+    return upper + upper.T

@@ -1,0 +1,144 @@
+"""What one update writes, and its form as the parameter of ``write/apply``."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphstar.errors import ServerError
+from graphstar.parallel import spans
+from graphstar.store.connection import Transaction
+from graphstar.store.header import Header
+from graphstar.store.nodes import Properties, Written
+
+BATCH = 25_000  # relationships, or their worth in other writes, in one transaction
+NODE_COST, BYTES_PER_COST = 8, 200
+Sections = dict[str, Any]
+
+TABLES = {"moves": 2, "homes": 4, "degrees": 2, "copies": 2, "edges": 3}
+_LISTS = ("removed", "created", "replaced", "unlinked", "keys", "topics", "ended", "events", "log")
+_NOTHING: Sections = (
+    {name: [] for name in _LISTS} | {name: [[]] * width for name, width in TABLES.items()}
+) | {"header": {}}
+
+
+class DamageError(ServerError):
+    """The database lacks a document that the collection's history says it has."""
+
+
+class Table(NamedTuple):
+    """Parallel columns: some that name documents by their rows, then some of plain values."""
+
+    rows: tuple[np.ndarray, ...]
+    values: tuple[np.ndarray, ...] = ()
+
+    def part(self, span: slice | np.ndarray) -> Table:
+        return Table(*(tuple(column[span] for column in columns) for columns in self))
+
+
+@dataclass
+class ChangeSet:
+    """The difference between two versions of a collection. ``header`` is the later one's.
+
+    The ``tables`` are ``moves`` (document; topic), ``homes`` (document, center; degree,
+    similarity), ``degrees`` (document; degree), ``copies`` (document, carrier) and ``edges``
+    (two documents; weight). ``names`` turns their rows into ids.
+    """
+
+    header: Header
+    names: Callable[[np.ndarray], list[str]] | None = None
+    removed: list[str] = field(default_factory=list)
+    created: list[Written] = field(default_factory=list)
+    replaced: list[Written] = field(default_factory=list)
+    unlinked: list[str] = field(default_factory=list)  # lose their edges and copies first
+    deletions: int = 0  # about how many relationships that, and the removals, take away
+    tables: dict[str, Table] = field(default_factory=dict)
+    topics: list[Properties] = field(default_factory=list)
+    ended: list[int] = field(default_factory=list)
+    events: list[Properties] = field(default_factory=list)
+    rarity: bytes | None = None
+    others: list[tuple[str, Properties]] = field(default_factory=list)  # a backup's other nodes
+    logged: list[str] | None = field(default_factory=list)  # None: others must start afresh
+    born: list[int] = field(default_factory=list)
+
+    def is_big(self) -> bool:
+        """Whether it is too much for one transaction."""
+        nodes = len(self.created) + len(self.replaced) + len(self.removed) + len(self.topics)
+        cost = NODE_COST * (nodes + len(self.events) + len(self.others)) + self.deletions
+        cost += sum(len(table.rows[0]) for table in self.tables.values())
+        if cost > 2 * BATCH:
+            return True
+        size = sum(written.size() for written in self.created + self.replaced)
+        return cost + size // BYTES_PER_COST > 2 * BATCH
+
+    def whole(self, before: Header) -> Sections:
+        """All of it, for one transaction."""
+        return self.acceptance(before) | self.positions(self.tables) | {
+            "removed": self.removed,
+            "created": self.nodes(self.created),
+            "replaced": self.nodes(self.replaced),
+            "unlinked": self.unlinked,
+            "topics": self.topics,
+            "ended": self.ended,
+            "events": self.events,
+        }  # fmt: skip
+
+    def acceptance(self, before: Header) -> Sections:
+        """The new header, and the log entry by which other processes catch up."""
+        header = self.header
+        entry = {
+            "collection": header.name,
+            "version": header.version,
+            "token": header.token,
+            "ids": self.logged,
+            "born": self.born or None,
+        }
+        return {"header": header.properties(before), "log": [entry]}
+
+    def nodes(self, written: list[Written]) -> list[Properties]:
+        header = self.header
+        return [one.properties(header.name, header.version, header.updated) for one in written]
+
+    def node_batches(self, written: list[Written]) -> Iterator[list[Properties]]:
+        start = cost = 0
+        for end, one in enumerate(written, 1):
+            cost += NODE_COST + one.size() // BYTES_PER_COST
+            if cost >= 2 * BATCH or end == len(written):
+                yield self.nodes(written[start:end])
+                start, cost = end, 0
+
+    def table_batches(self) -> Iterator[tuple[int, Sections]]:
+        """Each batch's number of rows and its sections. Edges come last: they slow other writes."""
+        for name in TABLES:
+            table = self.tables.get(name)
+            for span in spans(len(table.rows[0]), BATCH) if table else ():
+                assert table
+                yield span.stop - span.start, self.positions({name: table.part(span)})
+
+    def positions(self, tables: dict[str, Table]) -> Sections:
+        """Tables whose documents are positions in ``keys``, so the server seeks each only once."""
+        if not (tables and self.names):
+            return {}
+        rows = np.concatenate([column for table in tables.values() for column in table.rows])
+        rows, positions = np.unique(rows, return_inverse=True)
+        sections: Sections = {"keys": self.names(rows)}
+        places, start = positions.tolist(), 0
+        for name, table in tables.items():
+            sections[name] = []
+            for column in table.rows:
+                sections[name].append(places[start : start + len(column)])
+                start += len(column)
+            sections[name] += [column.tolist() for column in table.values]
+        return sections
+
+
+def apply(transaction: Transaction, sections: Sections) -> None:
+    """Write some sections of a change set."""
+    if not list(transaction.stream("write/apply", change=_NOTHING | sections)):
+        raise DamageError(
+            "A document was deleted from the collection by other means than graphstar, "
+            "so nothing was changed. Run `graphstar rebuild`."
+        )

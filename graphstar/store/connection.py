@@ -1,0 +1,184 @@
+"""The connection to Neo4j. The driver's errors are translated here, and nowhere else."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import neo4j
+from neo4j import exceptions
+
+from graphstar.errors import GraphstarError, InputError, ServerError, UnreachableError
+from graphstar.store.address import Address
+from graphstar.store.statements import statement
+
+RECORDS_AT_ONCE = 5_000
+
+
+class ConflictError(UnreachableError):
+    """The transaction lost a race with another one, and may be tried again."""
+
+
+def address_from(
+    uri: str | None, username: str | None, password: str | None, database: str | None
+) -> Address | None:
+    """The server that the arguments, or else the environment, name; ``None`` is the local one."""
+    uri = uri or os.environ.get("NEO4J_URI")
+    if not uri:
+        return None
+    if "@" in uri:
+        raise InputError("Take the user out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD.")
+    return Address(
+        uri,
+        username or os.environ.get("NEO4J_USERNAME") or "neo4j",
+        password or os.environ.get("NEO4J_PASSWORD") or "",
+        database or os.environ.get("NEO4J_DATABASE") or None,
+    )
+
+
+class Transaction:
+    """Runs named statements, with ``$collection`` bound. It rolls back unless committed."""
+
+    def __init__(self, transaction: neo4j.Transaction, collection: str) -> None:
+        self._transaction, self._collection = transaction, collection
+
+    def stream(self, name: str, /, **parameters: Any) -> neo4j.Result:
+        """The records, which are tuples that also know their columns, as they arrive."""
+        return self._transaction.run(statement(name), parameters | {"collection": self._collection})
+
+    def run(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
+        result = self.stream(name, **parameters)
+        columns = result.keys()
+        return [dict(zip(columns, record, strict=True)) for record in result]
+
+    def column(self, name: str, /, **parameters: Any) -> list[Any]:
+        """The values of a statement that returns one column."""
+        return [value for (value,) in self.stream(name, **parameters)]
+
+    def commit(self) -> None:
+        self._transaction.commit()
+
+
+class Database:
+    """One server, connected to on first use and again after a failure. Not for several threads."""
+
+    def __init__(self, address: Address | None) -> None:
+        self._given = self._address = address
+        self._driver: neo4j.Driver | None = None
+        self._session: neo4j.Session | None = None
+        self.has_answered = False
+
+    def __str__(self) -> str:
+        if self._given is None:
+            return "the local Neo4j" + (f" ({self._address.uri})" if self._address else "")
+        database = self._given.database
+        return self._given.uri + (f" (database {database})" if database else "")
+
+    @contextmanager
+    def transaction(self, collection: str = "") -> Iterator[Transaction]:
+        with self._translating():
+            if self._session is None:
+                self._session = self._new_session(neo4j.WRITE_ACCESS)
+            transaction = self._session.begin_transaction()
+            self.has_answered = True
+            try:
+                yield Transaction(transaction, collection)
+            except KeyboardInterrupt:
+                # The connection may be in mid-message. Closing it rolls back at once.
+                self._session.cancel()
+                self.close()
+                raise
+            finally:
+                with suppress(exceptions.DriverError, exceptions.Neo4jError, OSError):
+                    transaction.close()
+
+    def query(self, text: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
+        """Run a user's statement where it cannot write, and roll it back besides."""
+        with self._translating(), self._new_session(neo4j.READ_ACCESS) as session:
+            transaction = session.begin_transaction()
+            try:
+                return list(transaction.run(text, parameters))
+            except exceptions.ClientError as error:
+                if isinstance(error, exceptions.AuthError):
+                    raise
+                if "AccessMode" in (error.code or ""):
+                    raise InputError(
+                        "That statement writes, and only reading is allowed."
+                    ) from None
+                raise InputError(f"Neo4j refused the statement: {error.message}") from None
+            finally:
+                transaction.close()
+
+    def close(self) -> None:
+        session, driver = self._session, self._driver
+        self._session = self._driver = None
+        for resource in (session, driver):
+            if resource is not None:
+                with suppress(exceptions.DriverError, exceptions.Neo4jError, OSError):
+                    resource.close()
+
+    def _new_session(self, mode: str) -> neo4j.Session:
+        if self._driver is None or self._address is None:
+            self._address = address = self._given or _local_address()
+            try:
+                self._driver = neo4j.GraphDatabase.driver(
+                    address.uri,
+                    auth=(address.username, address.password),
+                    connection_timeout=10,
+                    telemetry_disabled=True,
+                    notifications_min_severity="OFF",
+                )
+            except (exceptions.ConfigurationError, ValueError):
+                raise InputError(
+                    f"{address.uri!r} is not a Neo4j URI such as neo4j://host:7687. Check NEO4J_URI."
+                ) from None
+        return self._driver.session(
+            database=self._address.database,
+            default_access_mode=mode,
+            fetch_size=RECORDS_AT_ONCE,
+            bookmarks=self._session.last_bookmarks() if self._session else None,
+        )
+
+    @contextmanager
+    def _translating(self) -> Iterator[None]:
+        try:
+            yield
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            translated = self._translate(error)
+            if type(translated) is UnreachableError:
+                self.close()
+            raise translated from error
+
+    def _translate(self, error: exceptions.Neo4jError | exceptions.DriverError) -> GraphstarError:
+        if isinstance(error, exceptions.DriverError):
+            return UnreachableError(
+                f"Cannot reach {self}. Check that it is running"
+                + (", and check NEO4J_URI." if self._given else ": see `graphstar db status`.")
+            )
+        code, message = error.code or "", (error.message or "").partition("\n")[0]
+        if isinstance(error, exceptions.AuthError) or "AuthenticationRateLimit" in code:
+            return ServerError(
+                f"{self} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            )
+        if "DatabaseNotFound" in code:
+            return ServerError(f"{self} has no such database. Check NEO4J_DATABASE.")
+        if "OutOfMemory" in code:
+            return ServerError(f"{self} ran out of memory. Give it a larger heap. ({message})")
+        if "Forbidden" in code and not error.is_retryable():
+            return ServerError(f"{self}: {message} Even reading needs the right to take a lock.")
+        if error.is_retryable() or _RACES.search(code):
+            return ConflictError(f"{self} could not finish the transaction: {message}")
+        return ServerError(f"{self} refused a request: {message}")
+
+
+# A collection dropped while we waited for its lock, a schema made twice at once, or a shutdown.
+_RACES = re.compile("EntityNotFound|AlreadyExists|Terminated|LockClientStopped|TransactionStart")
+
+
+def _local_address() -> Address:
+    from graphstar.store.local import LocalServer
+
+    return LocalServer().start()

@@ -1,0 +1,71 @@
+"""Work that spans transactions: each one checks and renews a short lease on the collection."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from graphstar.parallel import spans
+from graphstar.progress import progress
+from graphstar.store.changeset import BATCH, Sections, apply
+from graphstar.store.connection import ConflictError, Database, Transaction
+
+LEASE_MILLISECONDS = 5_000
+DOCUMENTS_AT_ONCE = 2_000
+# Besides its documents, a collection's nodes have these labels and a `collection` property.
+# write/clear spells them all out, and read/backup those that are backed up.
+BACKED_UP = ("StarEvent",)
+OTHER_LABELS = (*BACKED_UP, "StarStaged", "StarTopic", "StarChange", "StarFit")
+
+
+class Lease:
+    """The right to leave a collection half done between transactions, while others wait."""
+
+    def __init__(self, database: Database, name: str, owner: str) -> None:
+        self.database, self.name, self.owner = database, name, owner
+
+    def take(self, transaction: Transaction, state: str) -> None:
+        """Claim the lease in a transaction that holds the lock, and commit that."""
+        apply(transaction, {"header": {"state": state, "_owner": self.owner}})
+        self._renew(transaction)
+        transaction.commit()
+
+    @contextmanager
+    def batch(self) -> Iterator[Transaction]:
+        """A transaction that holds the lock throughout, so it may take longer than the lease."""
+        with self.database.transaction(self.name) as transaction:
+            self._renew(transaction)
+            yield transaction
+            self._renew(transaction)
+            transaction.commit()
+
+    def run(self, name: str, /, **parameters: Any) -> list[Any]:
+        with self.batch() as transaction:
+            return transaction.column(name, **parameters)
+
+    def apply(self, sections: Sections) -> None:
+        with self.batch() as transaction:
+            apply(transaction, sections)
+
+    def apply_all(self, section: str, items: list[Any]) -> None:
+        for span in spans(len(items), DOCUMENTS_AT_ONCE):
+            self.apply({section: items[span]})
+
+    def exhaust(self, name: str, limit: int = BATCH, /, **parameters: Any) -> None:
+        """Repeat a statement that does at most ``$limit`` things and returns how many."""
+        while self.run(name, limit=limit, **parameters) == [limit]:
+            pass
+
+    def unlink(self, ids: Sequence[str], *, remove: bool = False) -> None:
+        """Delete documents' edges, and perhaps the documents, however many edges they have."""
+        with progress("Removing" if remove else "Unlinking", len(ids)) as advance:
+            for span in spans(len(ids), DOCUMENTS_AT_ONCE):
+                self.exhaust("write/unlink", ids=ids[span])
+                if remove:
+                    self.apply({"removed": ids[span]})
+                advance(len(ids[span]))
+
+    def _renew(self, transaction: Transaction) -> None:
+        if not transaction.run("write/renew", owner=self.owner, span=LEASE_MILLISECONDS):
+            raise ConflictError("Another process took over the work while this one was stalled.")
