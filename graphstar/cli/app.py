@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import graphstar
-from graphstar.cli import cluster, db, demo, documents, listing, topics, upkeep
+from graphstar.cli import cluster, db, demo, documents, evaluate, listing, topics, upkeep
 from graphstar.cli.options import pass_collection_down
 
 app = typer.Typer(
@@ -33,6 +33,8 @@ for command in (
     upkeep.verify,
     upkeep.rebuild,
     upkeep.drop,
+    evaluate.evaluate,
+    evaluate.baseline,
     demo.demo,
 ):
     app.command()(command)

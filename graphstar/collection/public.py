@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Self
 
 from graphstar.collection.checking import Checking
+from graphstar.collection.comparing import Comparing
 from graphstar.collection.explaining import Explaining
 from graphstar.collection.exporting import Exporting
 from graphstar.collection.listing import Listing
@@ -21,6 +22,7 @@ class Collection(
     Explaining,
     Exporting,
     Checking,
+    Comparing,
 ):
     """A named set of documents in Neo4j. Its methods are named as the commands.
 

@@ -1,8 +1,10 @@
 """A collection under evaluation: its documents, their known labels, and a sample clustered once."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
-from typing import Any, Self, Unpack, cast
+from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy import sparse
@@ -35,19 +37,23 @@ class Study:
     documents: list[Document]
     options: Options
     label_field: str | None
-    sample: int = SAMPLE
+    search_files: tuple[Path | None, Path | None]
+    sample: int
 
     @classmethod
     def read(
         cls,
         source: Any,
         name: str,
-        *,
-        label_field: str | None = None,
-        sample: int = SAMPLE,
-        **options: Unpack[Options],
+        label_field: str | None,
+        search_files: tuple[Any, Any],
+        sample: int,
+        options: Options,
     ) -> Self:
-        """Read whatever ``graphstar.cluster`` reads. Usual names of a label field are found."""
+        """Read whatever ``graphstar.cluster`` reads. A label field of a usual name is found.
+
+        ``search_files`` are the queries and the qrels, which default to files beside the source.
+        """
         if not LEAST_DOCUMENTS <= sample <= MAX_ALL_PAIRS:
             raise InputError(
                 f"--sample must be from {LEAST_DOCUMENTS} to {MAX_ALL_PAIRS:,}, not {sample}."
@@ -57,7 +63,9 @@ class Study:
             raise InputError(f"{name}: an evaluation needs at least {LEAST_DOCUMENTS} documents.")
         reading = {part.name for part in fields(Layout)}
         rest = cast(Options, {key: value for key, value in options.items() if key not in reading})
-        return cls(name, documents, rest, _label_field(name, documents, label_field), sample)
+        field = _label_field(name, documents, label_field)
+        queries, qrels = map(partial(_beside, source), search_files, (".queries", ".qrels"))
+        return cls(name, documents, rest, field, (queries, qrels), sample)
 
     @cached_property
     def clustering(self) -> Clustering:
@@ -79,6 +87,13 @@ class Study:
                 f"{self.name} has no labels. Name the field that holds them with --label-field."
             )
         return found
+
+    def judgements(self) -> tuple[Path, Path]:
+        """The file of queries, and that of their relevance judgements."""
+        queries, qrels = self.search_files
+        if queries is None or qrels is None:
+            raise UnsuitedError(f"{self.name} has no judged queries. Give --queries and --qrels.")
+        return queries, qrels
 
     @cached_property
     def truth(self) -> sparse.csr_array:
@@ -104,6 +119,15 @@ def _label_field(name: str, documents: list[Document], given: str | None) -> str
         others = ", ".join(map(brief, held[:20])) or "none but the id, title, text and date"
         raise InputError(f"{name} has no field {brief(given)}. Its fields are {others}.")
     return found
+
+
+def _beside(source: Any, given: Any, kind: str) -> Path | None:
+    """The file given; else, for med.jsonl, med.queries.jsonl or med.qrels if it exists."""
+    if given or not isinstance(source, str | PathLike):
+        return Path(given) if given else None
+    stem, dot, ending = Path(source).name.partition(".")
+    paths = (Path(source).parent / f"{stem}{kind}{tail}" for tail in (dot + ending, ""))
+    return next((path for path in paths if path.is_file()), None)
 
 
 def _labels(value: Any) -> list[str]:
