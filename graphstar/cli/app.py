@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import graphstar
-from graphstar.cli import cluster, db, demo, documents, evaluate, listing, topics, upkeep
+from graphstar.cli import cluster, db, demo, documents, evaluate, listing, topics, upkeep, watch
 from graphstar.cli.options import pass_collection_down
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     listing.show,
     listing.status,
     listing.collections,
+    watch.watch,
     listing.events,
     documents.export,
     listing.cypher,

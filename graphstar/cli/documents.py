@@ -77,7 +77,8 @@ def remove(
     with opened(collection) as target:
         change = target.remove(ids or (), before=before, confirm=asking(yes), refit=refit)
         if change.missing:
-            message = f"Not found: {counted(len(change.missing), 'id')}, such as {brief(change.missing[0])}."
+            count, example = counted(len(change.missing), "id"), brief(change.missing[0])
+            message = f"Not found: {count}, such as {example}."
             if not change.removed:
                 raise NotFoundError(f"{message} Nothing was removed from {collection!r}.")
             log.warning(message)

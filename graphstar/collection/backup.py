@@ -113,7 +113,9 @@ def _lines(turn: Turn) -> Iterator[Row]:
 
 
 def _read(path: Path) -> tuple[Row, list[Row], list[tuple[str, Row]]]:
-    nodes, others, number = [], [], 1
+    nodes: list[Row] = []
+    others: list[tuple[str, Row]] = []
+    number = 2
     try:
         with _open(path) as file:
             first = orjson.loads(next(file))

@@ -42,7 +42,7 @@ class Cache:
         return state
 
     def keep(self, state: State, header: Header, changed: float) -> None:
-        """Note that ``state`` shows what has been committed, after so many ``changed`` documents."""
+        """Note that ``state`` shows what is committed, after so many ``changed`` documents."""
         state.stamp = Stamp(header.uid, header.version, header.token)
         self.state = state
         self.unsaved += changed
@@ -79,7 +79,7 @@ class Cache:
 
 
 def read_state(transaction: Transaction, header: Header) -> tuple[State, CoverChange]:
-    """Compute the state from the stored vectors and fit, which is quicker than reading the edges."""
+    """Compute the state from the stored vectors and fit, which beats reading the edges."""
     holdings = read_holdings(transaction, header.dimensions)
     rarity = next(map(Rarity.from_bytes, transaction.column("read/fit")), None)
     return frozen_state(holdings, header, rarity, transaction.column("read/topics")[0])

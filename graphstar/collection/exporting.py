@@ -1,4 +1,4 @@
-"""The methods that take a collection's contents out: to rows, files, Cypher and the user's nodes."""
+"""The methods that take contents out: to rows, files, Cypher and the user's nodes."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ class Exporting(Base):
         return rows
 
     def backup(self, output: str | PathLike[str]) -> int:
-        """Write a file from which ``add`` restores the collection; return its number of documents."""
+        """Write a file from which ``add`` restores the collection; return its size."""
         from graphstar.collection import backup
 
         return backup.write(self._ledger, Path(output))

@@ -32,14 +32,15 @@ class Listing(Base):
 
         def work(turn: Turn) -> Row:
             header = turn.header
-            shown = ["threshold", "automatic", "model", "measure", "weighting", "language", "level", "max_edges"]
             return {
                 "collection": self.name,
                 "server": self.server,
                 "documents": header.documents,
                 **turn.run("read/counts")[0],
                 "edges": header.edges,
-                **{name: getattr(header, name) for name in shown},
+                **vars(header.settings),
+                "threshold": header.threshold,
+                "automatic": header.automatic,
                 "dimensions": header.dimensions or None,
                 "broader_topics": header.broader,
                 "finer_topics": header.finer,
@@ -66,7 +67,7 @@ class Listing(Base):
     ) -> list[Row]:
         """The stars, largest first. ``size`` counts all members, ``home`` those whose home it is.
 
-        With ``where`` or ``since``, ``home`` counts only the selected documents, and sets the order.
+        With ``where`` or ``since``, ``home`` counts only selected documents, and sets the order.
         """
         selection, most = Selection.parse(where, since), at_most(limit)
 

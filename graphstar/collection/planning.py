@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 
@@ -121,13 +122,15 @@ def rewrite(
     return tracker
 
 
-def plan_refresh(turn: Turn, groups: np.ndarray, partition: Partition, seen: Header) -> ChangeSet:
+def plan_refresh(
+    turn: Turn, groups: np.ndarray, partition: Partition, seen: Header, date: datetime | None
+) -> ChangeSet:
     """Adopt a partition that was computed, outside the lock, when the header was ``seen``."""
     state, header = turn.state, turn.header.successor()
     state.stamp = None
     header = replace(header, drift=header.drift - seen.drift, level=seen.level)
     change = ChangeSet(header, state.names)
-    moved = Tracker(turn, change, {}).regroup(groups, partition, refit=False, first_new=0)
+    moved = Tracker(turn, change, {}, date).regroup(groups, partition, refit=False, first_new=0)
     change.tables["moves"] = Table((moved,), (state.topics(moved),))
     change.logged = state.names(moved) if len(moved) <= LOGGED else None
     return change

@@ -9,7 +9,7 @@ from graphstar.collection.comparing import Comparing
 from graphstar.collection.explaining import Explaining
 from graphstar.collection.exporting import Exporting
 from graphstar.collection.listing import Listing
-from graphstar.collection.updating import Updating
+from graphstar.collection.watching import Watching
 from graphstar.store.connection import Database, address_from
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Collection(
-    Updating,
+    Watching,
     Listing,
     Explaining,
     Exporting,

@@ -83,7 +83,7 @@ class State:
         return self.group_topics.buffer[self.cover.group(rows)]
 
     def distinct(self, topics: Sequence[int] | None = None) -> np.ndarray:
-        """The carriers that are not empty, in the order of their lots; only in ``topics``, if given."""
+        """The carriers that are not empty, in the order of their lots; perhaps of some topics."""
         among = self.group_topics.values
         groups = np.arange(len(among)) if topics is None else np.flatnonzero(np.isin(among, topics))
         groups = groups[(self.cover.copies.buffer[groups] > 0) & ~self.cover.is_empty(groups)]

@@ -16,7 +16,7 @@ from graphstar.core.probe import Nearest
 from graphstar.pipeline.corpus import analyzer_for
 from graphstar.pipeline.naming import label_topics, samples
 from graphstar.store.changeset import ChangeSet
-from graphstar.text.document import Document
+from graphstar.text.document import Document, latest
 from graphstar.topics.lineage import NO_TERMS, inherit, overlaps
 from graphstar.topics.partition import Partition
 from graphstar.topics.voting import least_cosine, opens_story, vote
@@ -28,12 +28,18 @@ SMALL = 8  # below this, one document's words can make up the label
 class Tracker:
     """Writes into the turn's state and into ``change``. ``arrivals`` are not in Neo4j yet."""
 
-    def __init__(self, turn: Turn, change: ChangeSet, arrivals: Mapping[str, Document]) -> None:
+    def __init__(
+        self,
+        turn: Turn,
+        change: ChangeSet,
+        arrivals: Mapping[str, Document],
+        date: datetime | None = None,
+    ) -> None:
         self.turn, self.state, self.change, self.arrivals = turn, turn.state, change, arrivals
-        self.date = max((d.date for d in arrivals.values() if d.date), default=None)
+        self.date = date or latest(arrivals.values())
 
     def follow(self, step: CoverChange, left: np.ndarray) -> None:
-        """Place the step's new documents by their neighbours; ``left`` are the removed ones' topics."""
+        """Place new documents by their neighbours. ``left`` are the removed ones' topics."""
         state, leavers = self.state, Counter(left.tolist())
         if step.nearest:
             self._vote(step.founded, step.nearest, leavers)

@@ -100,7 +100,7 @@ class Updating(Upkeep):
         confirm: Confirm = True,
         refit: bool = True,
     ) -> Change:
-        """Remove documents by id, or those dated ``before`` a moment such as ``2026-01-31`` or ``7d``.
+        """Remove documents by id, or those dated ``before`` a date, or a span ago such as ``7d``.
 
         Ids that are not there are listed in the result's ``missing``.
         """
@@ -119,7 +119,7 @@ class Updating(Upkeep):
         return self._update(request)
 
     def _update(self, request: Request, *, create: bool = False) -> Change:
-        """Commit a request, leaving the lock to embed or to ask, then refresh topics if it is time."""
+        """Commit a request, leaving the lock to embed or to ask, then refresh topics if due."""
         from graphstar.collection.intake import VectorsNeededError
 
         self._encoder = request.choices.encoder or self._encoder
@@ -141,10 +141,9 @@ class Updating(Upkeep):
                 done = encoding.embedded(lack.documents, encoder, request.scheduler)
                 embedded |= {document.id: document for document in done}
         if change.refitted:
-            log.info(
-                f"Fitted to {counted(change.documents, 'document')}: threshold {change.threshold:g}."
-            )
-        return self._refresh_if_due(change, header)
+            size = counted(change.documents, "document")
+            log.info(f"Fitted to {size}: the threshold is {change.threshold:g}.")
+        return self._refresh_if_due(change, header, request.documents)
 
 
 def _plan(
@@ -190,8 +189,9 @@ def _with_choices(header: Header, request: Request) -> Header:
     for name, value in given.items():
         held = getattr(header, name)
         if name != "max_edges" and value != held and not (value is None and header.automatic):
+            asked = "auto" if value is None else value
             raise InputError(
-                f"Collection {header.name!r} has the {name} {held!r}, not {'auto' if value is None else value!r}. "
+                f"Collection {header.name!r} has the {name} {held!r}, not {asked!r}. "
                 + _REMEDIES.get(name, f"Change it with `graphstar rebuild --{name}`.")
             )
     return header.with_settings(consistent(replace(header.settings, **given)))

@@ -15,6 +15,7 @@ from graphstar.pipeline.rows import Row
 from graphstar.pipeline.settings import Choices, consistent
 from graphstar.progress import counted
 from graphstar.store.header import Header
+from graphstar.text.document import Document, latest
 from graphstar.text.values import plain
 
 if TYPE_CHECKING:
@@ -116,24 +117,24 @@ class Upkeep(Base):
             pass
         return change
 
-    def _refresh_if_due(self, change: Change, header: Header) -> Change:
+    def _refresh_if_due(self, change: Change, header: Header, documents: list[Document]) -> Change:
         """Refresh once a twentieth of the documents has changed; a tenth in a large collection."""
         if header.drift < max(1, header.documents // 20, header.documents // 10 - 1000):
             return change
-        later = self._refresh(None, [place.id for place in change.placements])
+        later = self._refresh(None, documents)
         if later is None:
             return change
+        # Another process may have removed one of the documents in between.
+        moved = {place.id: place for place in later.placements}
         return replace(
             change,
             version=later.version,
-            placements=later.placements
-            if len(later.placements) == len(change.placements)
-            else change.placements,
+            placements=[moved.get(place.id, place) for place in change.placements],
             events=change.events + later.events,
             refreshed=True,
         )
 
-    def _refresh(self, level: int | None, ids: list[str]) -> Change | None:
+    def _refresh(self, level: int | None, documents: list[Document]) -> Change | None:
         """The partition is computed outside the lock, and dropped if another one came first."""
         from graphstar.collection.planning import plan_refresh
         from graphstar.topics.partition import find_topics
@@ -149,7 +150,8 @@ class Upkeep(Base):
         def plan(turn: Turn) -> tuple[ChangeSet | None, Change | None]:
             if turn.header.refreshed != seen.refreshed or turn.state is not state:
                 return None, None
-            change = plan_refresh(turn, groups, partition, seen)
-            return change, replace(Change.of(change), placements=state.placements(ids))
+            change = plan_refresh(turn, groups, partition, seen, latest(documents))
+            places = state.placements([document.id for document in documents])
+            return change, replace(Change.of(change), placements=places)
 
         return self._ledger.write(plan)

@@ -101,7 +101,7 @@ def _true_edges(
     full: bool,
     report: Report,
 ) -> sparse.csr_array:
-    """The right edges between carriers, as a symmetric matrix; how the stored ones differ is noted."""
+    """The right edges between carriers, as a symmetric matrix. Notes how the stored ones differ."""
     count = len(carrier)
 
     def note(kind: str, keys: np.ndarray, detail: Any = lambda i: "") -> None:

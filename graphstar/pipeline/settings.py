@@ -80,16 +80,15 @@ class Choices:
     def check(cls, options: Options) -> Choices:
         given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
         if unknown := given.keys() - Options.__annotations__.keys():
-            raise InputError(
-                f"Unknown option {min(unknown)!r}. Choose from {', '.join(Options.__annotations__)}."
-            )
+            known = ", ".join(Options.__annotations__)
+            raise InputError(f"Unknown option {min(unknown)!r}. Choose from {known}.")
         layout = Layout(**{f.name: given.pop(f.name) for f in fields(Layout) if f.name in given})
         model = given.get("model")
         encoder = None if isinstance(model, str | PathLike) else model
         return cls({key: _checked(key, value) for key, value in given.items()}, layout, encoder)
 
     def settings(self, documents: Sequence[Document], former: Settings | None = None) -> Settings:
-        """The settings for a first set of documents, whose own vectors are used if they have any."""
+        """The settings for some first documents, whose own vectors are used if they have any."""
         settings = former or Settings()
         if documents and not settings.embeds:
             brought = any(document.vector is not None for document in documents)

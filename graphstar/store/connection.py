@@ -133,7 +133,7 @@ class Database:
                 )
             except (exceptions.ConfigurationError, ValueError):
                 raise InputError(
-                    f"{address.uri!r} is not a Neo4j URI such as neo4j://host:7687. Check NEO4J_URI."
+                    f"{address.uri!r} is not a URI such as neo4j://host:7687. Check NEO4J_URI."
                 ) from None
         return self._driver.session(
             database=self._address.database,

@@ -50,9 +50,9 @@ class Header:
 
     @classmethod
     def of(cls, properties: dict[str, Any]) -> Header:
-        if properties.get("format") != FORMAT:
+        if (found := properties.get("format")) != FORMAT:
             raise ServerError(
-                f"Collection {properties['name']!r} is stored in format {properties.get('format')}, "
+                f"Collection {properties['name']!r} is stored in format {found}, "
                 f"and this graphstar reads format {FORMAT}. Upgrade graphstar."
             )
         return cls(**{name: properties[key] for name, key in _KEYS.items() if key in properties})
@@ -63,7 +63,7 @@ class Header:
         return Settings(given, *(getattr(self, field.name) for field in fields(Settings)[1:]))
 
     def with_settings(self, settings: Settings) -> Header:
-        threshold = {"threshold": settings.threshold or self.threshold}
+        threshold: dict[str, Any] = {"threshold": settings.threshold or self.threshold}
         return replace(self, **vars(settings) | threshold, automatic=settings.threshold is None)
 
     def successor(self) -> Header:

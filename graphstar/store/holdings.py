@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ class Holdings(NamedTuple):
     topics: np.ndarray
 
     @classmethod
-    def unpack(cls, records: Iterable[Sequence[Any]], dimensions: int) -> Holdings:
+    def unpack(cls, records: Iterable[Iterable[Any]], dimensions: int) -> Holdings:
         """From each document's id, ``_terms``, ``_vector``, ``_content``, ``_digest`` and topic."""
         ids, lengths, numbers = [], [0], []
         keys, counts, dense = bytearray(), bytearray(), bytearray()

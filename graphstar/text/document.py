@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -32,3 +33,8 @@ class Document:
         if self.title and self.text:
             return f"{self.title}\n{self.text}"
         return self.title or self.text or ""
+
+
+def latest(documents: Iterable[Document]) -> datetime | None:
+    """The newest date among some documents."""
+    return max((document.date for document in documents if document.date), default=None)

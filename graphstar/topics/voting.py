@@ -9,7 +9,7 @@ def least_cosine(threshold: float, dense: bool) -> float:
 
 
 def vote(topics: Iterable[int], cosines: Iterable[float], least: float) -> int | None:
-    """The topic that the nearest documents favour, each by its squared cosine; None if all are far."""
+    """The topic that the nearest documents favour, by squared cosine; None if all are far."""
     votes: dict[int, float] = {}
     for topic, cosine in zip(topics, cosines, strict=True):
         if cosine >= least:
