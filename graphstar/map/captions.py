@@ -1,6 +1,7 @@
 """The words on a map: excerpts within a budget, and labels for the stars."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +17,7 @@ LONGEST_EXCERPT, LONGEST_TITLE, LONGEST_ID = 1_200, 160, 80
 MOST_STAR_LABELS = 3_000
 # The label of a smaller group would be little more than a quotation.
 FEWEST_LABELLED = 3
-_SAMPLE = 8
+_SAMPLE, _OPENING = 8, 400
 
 
 def line(text: str | None, length: int) -> str:
@@ -38,17 +39,26 @@ def excerpts(documents: Sequence[Document]) -> tuple[list[str], list[str]]:
 def star_labels(
     source: Source, chosen: Selection, documents: Sequence[Document], topic_labels: list[str]
 ) -> list[str]:
-    """Labels for the largest cells, without the phrases that their topic's label already has."""
+    """Labels for the largest cells, with the phrases that their topic's label has put last."""
     starts, sizes = chosen.row_starts, np.diff(chosen.row_starts)
     largest = np.argsort(-sizes, kind="stable")[:MOST_STAR_LABELS]
     largest = largest[sizes[largest] >= FEWEST_LABELLED]
     groups = [documents[starts[i] : starts[i + 1] : -(-sizes[i] // _SAMPLE)] for i in largest]
+    groups = [[_opening(document) for document in group] for group in groups]
     topic, labels = owners(chosen.cell_starts), [""] * len(sizes)
     for i, label in zip(largest, label_groups(groups, source.analyzer, source.rarity), strict=True):
         taken = topic_labels[topic[i]].casefold().split(", ")
-        fresh = [phrase for phrase in label.split(", ") if phrase.casefold() not in taken]
-        labels[i] = line(", ".join(fresh) or label, LONGEST_TITLE)
+        phrases = sorted(label.split(", "), key=lambda phrase: phrase.casefold() in taken)
+        labels[i] = line(", ".join(phrases), LONGEST_TITLE)
     return labels
+
+
+def _opening(document: Document) -> Document:
+    """Labels for thousands of stars can afford to read only so much."""
+    text = document.text or ""
+    if len(text) <= _OPENING:
+        return document
+    return replace(document, text=text[:_OPENING].rsplit(" ", 1)[0])
 
 
 def _body(document: Document) -> str:

@@ -31,7 +31,8 @@ def centroid_cosines(rows: Vectors, starts: np.ndarray) -> np.ndarray:
 def plane(rows: Vectors) -> np.ndarray:
     """Roughly, the coordinates of three or more rows on their two principal axes."""
     points = np.random.default_rng(0).standard_normal((rows.shape[0], 2), np.float32)
-    for _ in range(8):
-        points = rows @ (rows.T @ (points - points.mean(axis=0)))
+    columns = rows.T
+    for _ in range(6):
+        points = rows @ (columns @ (points - points.mean(axis=0)))
         points = np.linalg.qr(points - points.mean(axis=0)).Q
     return points

@@ -51,7 +51,9 @@ def letter(labels: list[str], disks: list[list[float]]) -> list[Label]:
                 label = Label(topic, x, y, lines)
                 inside = label.width**2 + label.height**2 <= (1.94 * radius) ** 2
                 # A last resort may reach over the rim, though not far.
-                last = lines[0].size == SMALLEST and lines[-1].bold and label.width < 3.2 * radius
+                last = (
+                    lines[0].size == SMALLEST and lines[-1].bold and label.width < 3.2 * radius + 14
+                )
                 if (inside or last) and not any(map(label.meets, placed)):
                     placed.append(label)
                     break

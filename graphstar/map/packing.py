@@ -4,6 +4,36 @@ import numpy as np
 from numba import njit
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+# The share of the unit disk's area that lies to the left of each chord.
+_CHORDS = np.linspace(-1, 1, 201)
+_AREA_LEFT = 0.5 + (np.arcsin(_CHORDS) + _CHORDS * np.sqrt(1 - _CHORDS**2)) / np.pi
+
+
+def area_before(keys: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """For each disk, the share of all area that precedes its middle in the order of the keys."""
+    order = np.argsort(keys, kind="stable")
+    areas = radii[order] ** 2
+    shares = np.empty(len(keys))
+    shares[order] = (np.cumsum(areas) - areas / 2) / areas.sum()
+    return shares
+
+
+def even_out(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """Points moved little, but so that their disks' area covers the unit disk evenly.
+
+    This is sliced optimal transport: along one direction after another, the points keep their
+    order and take the spacing that an even disk has.
+    """
+    for direction in on_circle(np.arange(16) * GOLDEN_ANGLE):
+        along = points @ direction
+        wanted = np.interp(area_before(along, radii), _AREA_LEFT, _CHORDS)
+        points = points + 0.7 * np.outer(wanted - along, direction)
+    return points
+
+
+def on_circle(turn: np.ndarray) -> np.ndarray:
+    """The points of the unit circle at these angles."""
+    return np.column_stack([np.cos(turn), np.sin(turn)])
 
 
 def nudge(points: np.ndarray, radii: np.ndarray, rounds: int) -> None:
@@ -18,9 +48,9 @@ def pack(points: np.ndarray, radii: np.ndarray, wall: float = np.inf) -> np.ndar
     """
     turn = np.arange(len(radii)) * GOLDEN_ANGLE
     # Disks on one spot or one line would have no direction to part in.
-    points = points + 0.02 * radii[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
+    points = points + 0.02 * radii[:, None] * on_circle(turn)
     order = np.argsort(points[:, 0] - radii)
-    _push(points, radii * 1.03, order, wall, 1.003, 1000)
+    _push(points, radii * 1.03, order, wall, 1 + 0.015 / (10 + np.sqrt(len(radii))), 1500)
     return points / _push(points, radii, order, np.inf, 1.0, 0)
 
 

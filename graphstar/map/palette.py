@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphstar.map.packing import area_before
+
 HUES = 36
 GREY = HUES
 
@@ -19,8 +21,8 @@ class Shades(NamedTuple):
 
 # The Oklab lightness and chroma of each shade.
 _THEMES = {
-    "light": ((0.905, 0.052), (0.845, 0.088), (0.58, 0.14), (0.29, 0.065)),
-    "dark": ((0.295, 0.048), (0.375, 0.074), (0.79, 0.13), (0.965, 0.022)),
+    "light": ((0.9, 0.05), (0.835, 0.088), (0.58, 0.14), (0.29, 0.065)),
+    "dark": ((0.33, 0.046), (0.43, 0.078), (0.82, 0.12), (0.975, 0.015)),
 }
 _TO_CONES = np.array([[1, 0.39634, 0.21580], [1, -0.10556, -0.06385], [1, -0.08948, -1.29149]])
 _TO_RGB = np.array(
@@ -36,16 +38,16 @@ def palette(theme: str) -> list[Shades]:
     ]
 
 
-def hues(points: np.ndarray) -> np.ndarray:
+def hues(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """A hue for each disk. It follows the direction from the middle, so related topics match."""
-    turn = np.arctan2(points[:, 1], points[:, 0]) / (2 * np.pi)
-    # Ranks use the whole ring however the disks lie, and the offsets tell neighbours apart.
-    spread = np.argsort(np.argsort(turn, kind="stable")) * HUES // max(len(turn), 1)
-    return (spread + np.arange(len(turn)) % 3 + 25) % HUES
+    # Shares of area use the whole ring however the disks lie; the offsets tell neighbours apart.
+    spread = area_before(np.arctan2(points[:, 1], points[:, 0]), radii) * HUES
+    return (spread.astype(int) + np.arange(len(radii)) % 3 + 18) % HUES
 
 
 def _hex(lightness: float, chroma: float, hue: int) -> str:
-    turn = 2 * np.pi * hue / HUES
+    # The ring hurries through the yellows, which turn to mud when they are not bright.
+    turn = np.radians(np.interp(hue / HUES, [0, 0.16, 0.25, 1], [0, 55, 140, 360]))
     cones = _TO_CONES @ [lightness, chroma * np.cos(turn), chroma * np.sin(turn)]
     linear = np.clip(_TO_RGB @ cones**3, 0, 1)
     rgb = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)

@@ -7,61 +7,103 @@ from graphstar.map.content import plane
 from graphstar.map.packing import nudge, pack
 
 ASPECT = 1.4
-# The share of the map's ellipse that the disks and their margins would like to fill.
-FILL = 0.72
-ROUNDS = 80
+# The share of the map's ellipse that the disks and their margins fill.
+FILL = 0.68
+FREE_ROUNDS, CROWDED_ROUNDS = 30, 40
+# The largest disks, which may trade places.
+MOST_TRADED = 300
 
 
 def place_topics(cosines: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """Centers for disks of these radii, none overlapping, in a landscape round the origin.
+    """Centers for disks of these falling radii, none overlapping, in a landscape round the origin.
 
     Cosines of text crowd near zero, so only their order is used: the k-th most similar pair wants
     the k-th shortest distance among points spread evenly over an ellipse. Stress majorisation
-    moves the disks towards those distances, and they are pushed apart as it goes.
+    moves the disks towards those distances: at first freely, then while they are pushed apart.
     """
     count = len(radii)
-    spaced = radii * 1.04 + 0.12 * np.sqrt(np.mean(radii**2))
+    spaced = radii * 1.03 + 0.1 * np.sqrt(np.mean(radii**2))
     if count < 3:
         return np.array([[-1.0, 0], [1, 0]])[:count] * spaced[:, None] * (count - 1)
     width = np.sqrt(np.sum(spaced**2) / FILL * ASPECT)
-    random = np.random.default_rng(0)
-    reach, turn = np.sqrt(random.random((2, 2048)) ** [[1], [2]]) * [[width], [2 * np.pi]]
-    even = np.sort(pdist(np.column_stack([np.cos(turn), np.sin(turn) / ASPECT]) * reach[:, None]))
-    ranks = _ranks(-squareform(cosines, checks=False))
-    wanted = squareform(even[(ranks * len(even)).astype(int)]).astype(np.float32)
-
-    points = plane(wanted - wanted.mean(axis=0)).astype(float) * width * np.sqrt(count) / 2
-    points += random.normal(0, width / 100, points.shape)
+    wanted = _distances(cosines) * width
+    points = plane(wanted - wanted.mean(axis=0)) * width * np.sqrt(count) / 2
+    points = points + np.random.default_rng(0).normal(0, width / 100, points.shape)
     wanted = np.maximum(wanted, spaced[:, None] + spaced, dtype=np.float32)
-    weights = _weights(wanted, radii)
-    pulls = weights * wanted
-    for step in range(ROUNDS):
-        ratios = pulls / (cdist(points, points).astype(np.float32) + 1e-6)
-        single = points.astype(np.float32)
-        moved = weights @ single + ratios.sum(axis=1)[:, None] * single - ratios @ single
-        points += 0.9 * (moved - points)
-        if step >= ROUNDS // 3:
-            nudge(points, spaced, 8)
-    points = pack(points, spaced)
-    points -= np.average(points, axis=0, weights=radii**2)
-    axes = np.linalg.eigh((points.T * radii) @ points).eigenvectors[:, ::-1]
-    points = points @ axes
-    return points * np.where(points[0] > 0, -1, 1)
+    weights = _weights(cosines)
+    for _ in range(FREE_ROUNDS):
+        points = _majorise(points, wanted, weights)
+    points = _levelled(points, radii)
+    top = slice(MOST_TRADED)
+    half_axes = np.array([width, width / ASPECT])
+    for pull in np.linspace(1, 0, CROWDED_ROUNDS):
+        _trade(points[top], radii[top], wanted[top, top], weights[top, top])
+        points += pull**2 * (_majorise(points, wanted, weights) - points)
+        for _ in range(6):
+            _confine(points, spaced, half_axes)
+            nudge(points, spaced, 3)
+    return pack(points, spaced)
 
 
 def rank_correlation(points: np.ndarray, cosines: np.ndarray) -> float | None:
-    """Spearman's correlation between pairs' distances and 1 - cosine; None if either is constant."""
+    """Spearman's correlation of pairs' distances with 1 - cosine; None if either is constant."""
     if len(points) < 3:
         return None
     near, alike = _ranks(-pdist(points)), _ranks(squareform(cosines, checks=False))
     return float(np.corrcoef(near, alike)[0, 1]) if np.ptp(near) and np.ptp(alike) else None
 
 
-def _weights(wanted: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """Each disk's shares of attention, with more for its near and its large fellows."""
-    weights = (radii / wanted).astype(np.float32)
+def _distances(cosines: np.ndarray) -> np.ndarray:
+    """The distance that each pair wants, in an ellipse whose long radius is 1."""
+    area, turn = np.random.default_rng(0).random((2, 1024))
+    even = np.sqrt(area) * np.exp(2j * np.pi * turn)
+    lengths = np.sort(pdist(np.column_stack([even.real, even.imag / ASPECT])))
+    ranks = _ranks(-squareform(cosines, checks=False))
+    return squareform(lengths[(ranks * len(lengths)).astype(int)])
+
+
+def _weights(cosines: np.ndarray) -> np.ndarray:
+    """How much each pair matters: far more for closest kin, which readers expect side by side."""
+    place = np.argsort(np.argsort(-cosines, axis=1), axis=1)
+    kin = 1 + len(cosines) / 2 / (np.minimum(place, place.T) + 1) ** 2 * (cosines > 0)
+    weights = kin.astype(np.float32)
     np.fill_diagonal(weights, 0)
-    return weights / weights.sum(axis=1, keepdims=True)
+    return weights
+
+
+def _majorise(points: np.ndarray, wanted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each point, moved to the weighted mean of where the others would have it."""
+    ratios = cdist(points, points).astype(np.float32) + 1e-6
+    np.divide(wanted, ratios, out=ratios)
+    ratios *= weights
+    single = points.astype(np.float32)
+    moved = weights @ single + ratios.sum(axis=1)[:, None] * single - ratios @ single
+    return moved.astype(float) / weights.sum(axis=1)[:, None]
+
+
+def _trade(points: np.ndarray, radii: np.ndarray, wanted: np.ndarray, weights: np.ndarray) -> None:
+    """Let disks of like size swap places where that lowers the stress: a crowd cannot be crossed."""
+    apart = cdist(points, points).astype(np.float32)
+    stress = weights @ apart**2 - 2 * (weights * wanted) @ apart  # of each disk in each place
+    change = stress - stress.diagonal()[:, None]
+    change = change + change.T + 2 * weights * apart * (apart - 2 * wanted)
+    change[np.maximum(radii / radii[:, None], radii[:, None] / radii) > 2] = 0
+    partner = change.argmin(axis=1)
+    mutual = (partner[partner] == np.arange(len(radii))) & (change.min(axis=1) < 0)
+    points[mutual] = points[partner[mutual]]
+
+
+def _levelled(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """Centered, with the long axis level and the largest disk towards the top left."""
+    points = points - np.average(points, axis=0, weights=radii**2)
+    points = points @ np.linalg.eigh((points.T * radii) @ points).eigenvectors[:, ::-1]
+    return points * np.where(points[0] > 0, -1, 1)
+
+
+def _confine(points: np.ndarray, radii: np.ndarray, half_axes: np.ndarray) -> None:
+    """Pull disks into a rounded oblong, lest a few outliers shrink the rest of the picture."""
+    room = np.maximum(half_axes - radii[:, None], half_axes / 20)
+    points /= np.maximum(np.linalg.norm(points / room, 2.5, axis=1), 1)[:, None]
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

@@ -126,7 +126,7 @@ def _lay_out(
     ]
     minor = (ids == NO_TERMS) | ((sizes == 1) & (sizes[0] >= 10))
     hue = np.full(len(ids), GREY)
-    hue[~minor] = hues(points[~minor])
+    hue[~minor] = hues(points[~minor], radii[~minor])
     disks = np.column_stack([points, radii])
     topics = Topics(ids, labels, sizes, disks, hue, _related(cosines), starts)
     return topics, stars, rank_correlation(points, cosines)

@@ -86,7 +86,7 @@ function labelDisk(node, alpha) {
     isTopic || node.label ? wordings(nameOf(node), radius, isTopic ? 30 : 19) : titles(node, radius);
   for (const lines of choices) {
     const box = boxOf(lines, screenX(node), screenY(node));
-    const last = lines[0].size === SMALLEST && lines.at(-1).weight > 500 && box.width < 3.2 * radius;
+    const last = lines[0].size === SMALLEST && lines.at(-1).weight > 500 && box.width < 3.2 * radius + (isTopic ? 14 : 0);
     if ((last || Math.hypot(box.width, box.height) <= 1.94 * radius) && isFree(box)) {
       return write(box, ink, isTopic ? disk : star, alpha);
     }
@@ -102,8 +102,8 @@ function titles(star, radius) {
 /** Names a document below or above its dot. */
 function labelDocument(item, alpha) {
   const leads = item === item.parent.center || item === state.open;
-  const length = clamp((item.parent.r * camera.scale) / Math.sqrt(item.parent.children.length) / 4, 18, 34);
-  const lines = wrap(nameOf(item), length, leads ? 3 : 2).map((text) => setLine(text, leads ? 13 : 11.5, leads ? 650 : 450));
+  const length = clamp((item.parent.r * camera.scale) / Math.sqrt(item.parent.children.length) / 3.4, 18, 34);
+  const lines = wrap(nameOf(item), length, leads || length > 20 ? 3 : 2).map((text) => setLine(text, leads ? 13 : 11.5, leads ? 650 : 450));
   const box = boxOf(lines, screenX(item), 0);
   for (const side of [1, -1]) {
     box.y = screenY(item) + side * (dotRadius(item) + 6 + box.height / 2);

@@ -52,7 +52,7 @@ function paintMembers(star) {
   const open = openness(star);
   const spacing = (star.r * camera.scale) / Math.sqrt(star.children.length);
   // Dots stay faint while a label lies over them.
-  const presence = clamp((spacing - 3) / 4, 0, 1) * (0.2 + 0.14 * openness(star.parent));
+  const presence = clamp((spacing - 3) / 4, 0, 1) * (0.18 + 0.12 * openness(star.parent));
   const alpha = (presence + (1 - presence) * open) * emphasis(star);
   if (!alpha && !(filtering() && star.found)) return;
   if (alpha && !star.outpost) {
@@ -91,13 +91,14 @@ function paint() {
   const seenTopics = topics.filter(onScreen);
   const seenStars = [];
   for (const topic of seenTopics) {
-    const { disk, star: ground } = shades(topic);
+    const { disk, dot, star: ground } = shades(topic);
     const strength = emphasis(topic);
     const detail = (filtering() ? 0.45 : 0.75) + 0.25 * openness(topic);
     fill(topic, topic.r * camera.scale, disk, strength);
+    if (state.theme === "dark" && topic.r * camera.scale > 5) stroke(dot, 1, 0.35 * strength);
     for (const star of topic.children.filter(onScreen)) {
       const radius = star.r * camera.scale;
-      if (radius > 0.7) fill(star, radius, ground, detail * (star.found ? strength : 0.25) * (star.outpost ? 0.55 : 1));
+      if (radius > 1) fill(star, radius, ground, detail * (star.found ? strength : 0.25) * (star.outpost ? 0.55 : 1));
       seenStars.push(star);
     }
   }

@@ -1,7 +1,7 @@
 // Documents by date. The bars follow what is open and sought; choosing some narrows the map.
 
 const edges = data.timeline.edges;
-const bars = edges.slice(1).map(() => make("div", {}, make("i", {}), make("i", {})));
+const bars = edges.slice(1).map(() => make("div", {}, make("i", {})));
 const strip = byId("bars");
 let anchor = 0;
 
@@ -24,23 +24,16 @@ function formatPeriod(first, last) {
 function showTimeline() {
   if (!bars.length) return;
   const scope = state.open.children ? state.open : state.open.parent;
-  const [all, sought] = [bars.map(() => 0), bars.map(() => 0)];
+  const counts = bars.map(() => 0);
   for (const item of documents) {
-    if (item.bar < 0) continue;
-    all[item.bar]++;
-    if (item.matches && within(item, scope)) sought[item.bar]++;
+    if (item.bar >= 0 && item.matches && within(item, scope)) counts[item.bar]++;
   }
-  // Each series has its own scale, or a small topic would vanish beside the whole.
-  [all, sought].forEach((counts, series) => {
-    const peak = Math.max(...counts);
-    counts.forEach((count, i) => {
-      bars[i].children[series].style.height = count ? `max(2px, ${(100 * count) / peak}%)` : 0;
-    });
-  });
+  const peak = Math.max(...counts);
   const [first, last] = state.period ?? [];
   bars.forEach((bar, i) => {
     bar.className = i >= first && i <= last ? "chosen" : "";
-    bar.title = `${formatPeriod(i, i)}: ${counted(sought[i], "document")}`;
+    bar.firstChild.style.height = counts[i] ? `max(2px, ${(100 * counts[i]) / peak}%)` : 0;
+    bar.title = `${formatPeriod(i, i)}: ${counted(counts[i], "document")}`;
   });
   strip.className = state.period ? "narrowed" : "";
   strip.style.setProperty("--accent", scope === root ? "" : shades(scope).dot);
