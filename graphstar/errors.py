@@ -9,6 +9,17 @@ class InputError(GraphstarError, ValueError):
     """A file, record or option cannot be used. Nothing was changed."""
 
 
+class DocumentError(InputError):
+    """One document does not suit the collection's model."""
+
+    def __init__(self, id: str, message: str) -> None:
+        super().__init__(id, message)
+        self.id = id
+
+    def __str__(self) -> str:
+        return self.args[1]
+
+
 class NotFoundError(GraphstarError, LookupError):
     """No such collection, document, topic or profile."""
 

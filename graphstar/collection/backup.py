@@ -115,13 +115,14 @@ def _lines(turn: Turn) -> Iterator[Row]:
 def _read(path: Path) -> tuple[Row, list[Row], list[tuple[str, Row]]]:
     nodes: list[Row] = []
     others: list[tuple[str, Row]] = []
-    number = 2
+    number = 1
     try:
         with _open(path) as file:
             first = orjson.loads(next(file))
             if first[MARK] != FORMAT:
                 raise ValueError(f"it has format {first[MARK]}, and needs a later graphstar")
-            for number, line in enumerate(map(orjson.loads, file), 2):
+            number += 1
+            for line in map(orjson.loads, file):
                 if line["label"] is None:
                     return _unpacked(first), nodes, others
                 if line["label"] == DOCUMENT:

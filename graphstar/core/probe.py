@@ -73,7 +73,7 @@ def _pick(
     rows: np.ndarray,
     block: np.ndarray,
     copies: np.ndarray,
-    cutoff: float,
+    cutoff: np.float32,
     nearest: np.ndarray,
     cosines: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:

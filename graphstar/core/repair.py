@@ -4,7 +4,7 @@ Rows with one vector form a *group*, numbered by the row that founded it. The gr
 Rows and groups that are gone stay in the arrays, and are skipped.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -15,6 +15,8 @@ from graphstar.core.growable import END, START
 GROUP, ALIVE, NEXT, CARRIER, DEGREE, CENTER, HOME, FLAGS = range(8)
 # The bits of FLAGS, all clear between calls.
 SEEN, QUEUED, NEW_DEGREE, NEW_HOME, MOVED = 1, 2, 4, 8, 16
+
+_wide: Any = np.int64  # lists and heaps hold one type of integer
 
 
 class Board(NamedTuple):
@@ -102,7 +104,7 @@ def repair(board: Board, touched: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if center != cells[group, CENTER]:
             cells[group, CENTER] = center
             for at in _neighbours(board, group):
-                other = np.int64(board.neighbours[at])
+                other = _wide(board.neighbours[at])
                 _note(cells, seen, other)
                 if _outranks(board, group, other):
                     _push(board, heap, other)
@@ -162,7 +164,7 @@ def _note(cells: np.ndarray, seen: list[int], group: int) -> None:
 @njit(cache=True, nogil=True)
 def _members(cells: np.ndarray, group: int) -> list[int]:
     """A group's living rows. Dead ones are cut from its chain on the way."""
-    members, last = [0][:0], np.int64(group)
+    members, last = [0][:0], _wide(group)
     row = last
     while row >= 0:
         if cells[row, ALIVE]:
@@ -170,7 +172,7 @@ def _members(cells: np.ndarray, group: int) -> list[int]:
             last = row
         else:
             cells[last, NEXT] = cells[row, NEXT]
-        row = np.int64(cells[row, NEXT])
+        row = _wide(cells[row, NEXT])
     return members
 
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from xxhash import xxh3_64_digest
 
 from graphstar.core.similarity import Vectors
-from graphstar.errors import InputError
+from graphstar.errors import DocumentError
 from graphstar.pipeline.settings import VECTORS, Settings
 from graphstar.progress import counted, log
 from graphstar.text.counts import count_terms
@@ -71,9 +71,10 @@ def admitted(documents: list[Document], settings: Settings) -> list[Document]:
     if settings.model == VECTORS:
         for document in documents:
             if document.vector is None:
-                raise InputError(
-                    f"Document {brief(document.id)} has no vector, and the model here is the "
-                    "documents' own vectors. Give each one, or use --model tfidf for all."
+                raise _unsuited(
+                    document,
+                    "no vector, and the model here is the documents' own vectors. "
+                    "Give each one, or use --model tfidf for all",
                 )
         return documents
     return [
@@ -86,9 +87,10 @@ def admitted(documents: list[Document], settings: Settings) -> list[Document]:
 
 def _for_text_model(document: Document, settings: Settings) -> Document:
     if not document.content and (settings.embeds or document.terms is None):
-        raise InputError(
-            f"Document {brief(document.id)} has no text, which the model {settings.model!r} "
-            "needs. Keep documents of another model in another collection (-c)."
+        raise _unsuited(
+            document,
+            f"no text, which the model {settings.model!r} needs. "
+            "Keep documents of another model in another collection (-c)",
         )
     if document.vector is None:
         return document
@@ -101,19 +103,24 @@ def _stack(documents: Sequence[Document], dimensions: int) -> np.ndarray:
     dimensions = dimensions or len(rows[0])
     for document, row in zip(documents, rows, strict=True):
         if len(row) != dimensions:
-            raise InputError(
-                f"Document {brief(document.id)} has a vector of {len(row)} dimensions, and the "
-                f"others have {dimensions}. Use one model for all."
+            raise _unsuited(
+                document,
+                f"a vector of {len(row)} dimensions, and the others have {dimensions}. "
+                "Use one model for all",
             )
     dense = np.array(rows, np.float32)
     peaks = np.maximum(dense.max(axis=1), -dense.min(axis=1))
     usable = (peaks == 0) | ((peaks >= SHORTEST) & (peaks <= LONGEST))
     if not usable.all():
-        raise InputError(
-            f"Document {brief(documents[usable.argmin()].id)} has a vector whose largest value is "
-            f"not between {SHORTEST:g} and {LONGEST:g}. Scale it."
+        raise _unsuited(
+            documents[usable.argmin()],
+            f"a vector whose largest value is not between {SHORTEST:g} and {LONGEST:g}. Scale it",
         )
     return dense
+
+
+def _unsuited(document: Document, what: str) -> DocumentError:
+    return DocumentError(document.id, f"Document {brief(document.id)} has {what}.")
 
 
 def report_empty(count: int) -> None:
