@@ -10,6 +10,12 @@ CALL () {
   MATCH (n:StarChange {collection: $collection}) WHERE $label = 'StarChange' RETURN n
   UNION ALL
   MATCH (n:StarFit {collection: $collection}) WHERE $label = 'StarFit' RETURN n
+  UNION ALL
+  MATCH (n:StarProfile {collection: $collection}) WHERE $label = 'StarProfile' RETURN n
+  UNION ALL
+  MATCH (n:StarJudgement {collection: $collection}) WHERE $label = 'StarJudgement' RETURN n
+  UNION ALL
+  MATCH (n:StarDelivery {collection: $collection}) WHERE $label = 'StarDelivery' RETURN n
 }
 WITH n WHERE coalesce(n.version, 0) > $after
 WITH n LIMIT $limit

@@ -5,7 +5,19 @@ from typing import Annotated
 import typer
 
 import graphstar
-from graphstar.cli import cluster, db, demo, documents, evaluate, listing, topics, upkeep, watch
+from graphstar.cli import (
+    cluster,
+    db,
+    demo,
+    documents,
+    evaluate,
+    listing,
+    profiles,
+    search,
+    topics,
+    upkeep,
+    watch,
+)
 from graphstar.cli.options import pass_collection_down
 
 app = typer.Typer(
@@ -28,6 +40,8 @@ for command in (
     listing.collections,
     watch.watch,
     listing.events,
+    search.search,
+    profiles.route,
     documents.export,
     listing.cypher,
     upkeep.thresholds,
@@ -40,6 +54,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(topics.app, name="topics")
+app.add_typer(profiles.app, name="profile")
 app.add_typer(db.app, name="db")
 
 

@@ -9,6 +9,8 @@ from graphstar.collection.comparing import Comparing
 from graphstar.collection.explaining import Explaining
 from graphstar.collection.exporting import Exporting
 from graphstar.collection.listing import Listing
+from graphstar.collection.routing import Routing
+from graphstar.collection.searching import Searching
 from graphstar.collection.watching import Watching
 from graphstar.store.connection import Database, address_from
 
@@ -23,6 +25,8 @@ class Collection(
     Exporting,
     Checking,
     Comparing,
+    Searching,
+    Routing,
 ):
     """A named set of documents in Neo4j. Its methods are named as the commands.
 

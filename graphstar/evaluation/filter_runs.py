@@ -59,12 +59,13 @@ def run_centroids(trial: Trial, thresholds: np.ndarray) -> dict[str, np.ndarray]
             kept = _above(edges, threshold)
             centers, stars = (star_groups(count, kept, whole=flag) for flag in (False, True))
             groups = (Centroids.of(taught, group, len(examples)) for group in (centers, stars))
-            starts = whole, Centroids(*map(np.copy, whole)), *groups
-            filters += [(name, step, start) for name, start in zip(names, starts, strict=True)]
+            starts = Centroids(*map(np.copy, whole)), *groups
+            filters += [(name, step, start) for name, start in zip(names[1:], starts, strict=True)]
         least, stream = least_cosine(whole, index, taught), trial.vectors[trial.known :]
         for span in blocks(len(arrivals), len(examples)):
             table = cosines(index, stream[span])
-            papers[0, span, topic] = whole.filter(table, least).accepted
+            scores, papers[0, span, topic], _ = whole.filter(table, least)
+            runs[names[0]][:, span, topic] = scores >= thresholds[:, None]
             for name, step, centroids in filters:
                 feedback = arrivals[span] if name.startswith("moving") else None
                 verdicts = centroids.filter(table, thresholds[step], feedback)
@@ -103,7 +104,7 @@ def run_default(trial: Trial, cover: OnlineCover) -> tuple[np.ndarray, np.ndarra
     static, moving = np.full((2, *trial.nothing().shape), -np.inf)
     for topic in np.flatnonzero(trial.truth[: trial.known].any(axis=0)):
         for span, rows in _rounds(trial, moving[:, topic]):
-            judged = Judgements([], trial.vectors[rows], trial.truth[rows, topic], len(rows))
+            judged = Judgements(trial.vectors[rows], trial.truth[rows, topic], len(rows))
             stream = trial.vectors[trial.known :][span if span.start else slice(None)]
             scores = Learned(judged, cover, NO_ROWS).decide(stream).scores
             if not span.start:

@@ -19,7 +19,7 @@ from graphstar.text.document import Document
 
 CENTROID_THRESHOLDS = np.r_[0.05:0.5:0.025, 0.5:0.96:0.05].round(3)
 # STAR's thresholds, as shares of the way from the automatic one to 1.
-STAR_STEPS = np.array([-0.04, 0, 0.06, 0.13, 0.22, 0.35])
+STAR_STEPS = np.array([-0.04, 0, 0.07, 0.16, 0.3])
 CUTS = np.arange(-16, 11) / 20
 # The relevant documents that a topic needs for its own results to count as much as all topics'.
 TRUST = 5

@@ -17,10 +17,9 @@ from graphstar.pipeline.settings import Choices, Options
 from graphstar.progress import progress
 from graphstar.search.queries import QueryMaker
 from graphstar.search.ranking import Searcher
+from graphstar.search.trec import Run
 from graphstar.text.document import Document
 
-Run = Mapping[str, Mapping[str, float]]
-"""For each query's id, the retrieved documents' ids and scores."""
 Qrels = Mapping[str, Mapping[str, int]]
 """For each query's id, the judged documents' ids and grades. A grade above 0 is relevant."""
 

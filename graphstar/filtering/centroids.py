@@ -86,23 +86,23 @@ def _filter(
     insist: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     scores, matched = np.zeros(len(cosines)), np.full(len(cosines), -1)
-    sums = np.zeros(len(group))
-    for i in range(len(cosines)):
-        for example in range(len(group)):
-            sums[example] = 0
-        for example in range(len(group)):
-            if group[example] >= 0:
-                sums[group[example]] += cosines[i, example]
-        best = -1
-        for name in range(len(group)):
-            if squares[name] > 0:
-                score = sums[name] / np.sqrt(squares[name])
-                if best < 0 or score > scores[i]:
-                    scores[i], best = score, name
-        matched[i], arrival = best, arrivals[i]
-        if arrival >= 0 and best >= 0 and scores[i] >= least:
+    sums, names = np.zeros(len(group)), [name for name in range(len(group)) if squares[name] > 0]
+    scales = 1 / np.sqrt(np.maximum(squares, 1e-30))
+    for i, arrival in enumerate(arrivals):
+        line, best, score = cosines[i], -1, 0.0
+        for example, name in enumerate(group):
+            if name >= 0:
+                sums[name] += line[example]
+        for name in names:
+            if best < 0 or sums[name] * scales[name] > score:
+                best, score = name, sums[name] * scales[name]
+        scores[i], matched[i] = score, best
+        if arrival >= 0 and line[arrival] > 0 and (insist or score >= least):
+            if best < 0 or score < least:
+                best = arrival
+                names.append(best)
             group[arrival] = best
-            squares[best] += 2 * sums[best] + cosines[i, arrival]
-        elif arrival >= 0 and insist:
-            group[arrival], squares[arrival] = arrival, cosines[i, arrival]
+            squares[best] += 2 * sums[best] + line[arrival]
+            scales[best] = 1 / np.sqrt(max(squares[best], 1e-30))
+        sums[:] = 0
     return scores, matched

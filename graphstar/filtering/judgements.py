@@ -10,7 +10,6 @@ from graphstar.core.similarity import Vectors
 class Judgements(NamedTuple):
     """Documents in the order in which they were judged. The first ``founding`` are for training."""
 
-    ids: list[str]
     vectors: Vectors
     relevant: np.ndarray
     founding: int

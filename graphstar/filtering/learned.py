@@ -11,7 +11,7 @@ from graphstar.core.online import NO_ROWS, OnlineCover
 from graphstar.core.similarity import Vectors
 from graphstar.filtering.judgements import Judgements, Verdicts
 from graphstar.filtering.linear import Linear
-from graphstar.search.scoring import blocks, cosines, index_of, links, stack, unit_scales
+from graphstar.search.scoring import blocks, centroid, cosines, index_of, links, stack
 from graphstar.text.counts import term_matrix
 
 NEIGHBOURS, CANDIDATES, BACKGROUND = 10, 200, 1000
@@ -82,8 +82,8 @@ class Learned:
         if not len(unjudged):
             return unjudged, unjudged
         stored = cover.index.matrix()
-        centroid = _centroid(judged.vectors[np.flatnonzero(judged.relevant)])
-        closeness = cosines(cover.index, centroid)[0][cover.group(unjudged)]
+        middle = centroid(judged.vectors[np.flatnonzero(judged.relevant)])
+        closeness = cosines(cover.index, middle)[0][cover.group(unjudged)]
         close = unjudged[np.argsort(-closeness, kind="stable")[:CANDIDATES]]
         near = close[np.greater(*self._votes(stored[close]))][:NEIGHBOURS]
         sample = unjudged[: 2 * BACKGROUND]
@@ -98,12 +98,3 @@ def _empty_like(vectors: Vectors) -> Vectors:
     if isinstance(vectors, np.ndarray):
         return np.zeros((1, vectors.shape[1]), np.float32)
     return term_matrix([0, 0], [], [])
-
-
-def _centroid(vectors: Vectors) -> Vectors:
-    scales = unit_scales(vectors)
-    if isinstance(vectors, np.ndarray):
-        return scales[None] @ vectors
-    keys, places = np.unique(vectors.indices, return_inverse=True)
-    sums = np.bincount(places, vectors.data * np.repeat(scales, np.diff(vectors.indptr)))
-    return term_matrix([0, len(keys)], keys, sums)

@@ -3,6 +3,7 @@
 from graphstar.errors import InputError
 
 METHODS = ("auto", "expanded", "bm25", "cosine", "hybrid", "stairs", "best-star", "top-stars")
+BY_WORDS = ("expanded", "bm25", "hybrid", "stairs")
 BY_STAR = ("best-star", "top-stars")
 
 

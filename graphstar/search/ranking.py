@@ -124,6 +124,12 @@ class Searcher:
         """The best rows of positive score, in order."""
         return next(self.pages(np.flatnonzero(scores > 0), scores, count))[:count]
 
+    def surest(self, query: Query) -> np.ndarray:
+        """The few best hits that score at least half as much as the first."""
+        scores = self.scores(query, "auto")
+        rows = self.best(scores, FEEDBACK_DOCUMENTS)
+        return rows[2 * scores[rows] >= scores.max(initial=0)]
+
     def pages(self, rows: np.ndarray, scores: np.ndarray, size: int) -> Iterator[np.ndarray]:
         """The rows by falling score and rising id, in pages that grow; one at least."""
         while True:

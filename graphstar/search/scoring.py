@@ -12,6 +12,7 @@ from graphstar.core.index import DenseIndex, SparseIndex
 from graphstar.core.probe import SCORES_AT_ONCE, SLACK
 from graphstar.core.similarity import Vectors, least_similarity, similarities, squared_norms
 from graphstar.parallel import spans
+from graphstar.text.counts import term_matrix
 
 Index: TypeAlias = SparseIndex | DenseIndex
 
@@ -40,6 +41,16 @@ def unit_scales(vectors: Vectors) -> np.ndarray:
     """What makes each row's length 1. An empty row stays empty."""
     norms = squared_norms(vectors)
     return (1 / np.sqrt(np.where(norms > 0, norms, 1))).astype(np.float32)
+
+
+def centroid(vectors: Vectors) -> Vectors:
+    """The sum of the rows at unit length, as one row."""
+    scales = unit_scales(vectors)
+    if isinstance(vectors, np.ndarray):
+        return scales[None] @ vectors
+    keys, places = np.unique(vectors.indices, return_inverse=True)
+    sums = np.bincount(places, vectors.data * np.repeat(scales, np.diff(vectors.indptr)))
+    return term_matrix([0, len(keys)], keys, sums)
 
 
 def blocks(count: int, width: int) -> list[slice]:

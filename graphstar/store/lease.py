@@ -15,7 +15,7 @@ LEASE_MILLISECONDS = 5_000
 DOCUMENTS_AT_ONCE = 2_000
 # Besides its documents, a collection's nodes have these labels and a `collection` property.
 # write/clear spells them all out, and read/backup those that are backed up.
-BACKED_UP = ("StarEvent",)
+BACKED_UP = ("StarEvent", "StarProfile", "StarJudgement", "StarDelivery")
 OTHER_LABELS = (*BACKED_UP, "StarStaged", "StarTopic", "StarChange", "StarFit")
 
 

@@ -1,0 +1,273 @@
+"""The methods that make profiles and take feedback on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from graphstar.collection.base import MAX_NAME_LENGTH
+from graphstar.collection.ledger import Turn
+from graphstar.collection.querying import Embedded, Querying, as_key, as_query, corpus_of
+from graphstar.errors import InputError, NotFoundError
+from graphstar.filtering.methods import DEFAULT, check_method
+from graphstar.pipeline.rows import Row, headline
+from graphstar.progress import counted, log
+from graphstar.store.header import new_token
+from graphstar.store.nodes import Properties
+from graphstar.store.profiles import QUERY, Profile, packed, read_profiles, space_of
+from graphstar.text.document import Document
+from graphstar.text.layout import Layout
+from graphstar.text.values import brief
+
+if TYPE_CHECKING:
+    from graphstar.search.ranking import Query
+
+_SHOWN = ("name", "method", "threshold", "query", "relevant", "irrelevant", "matched", "delivered")
+
+
+class Feedback(NamedTuple):
+    """Verdicts by id, the documents that came with them, and the ids whose verdicts are to go."""
+
+    verdicts: dict[str, bool]
+    documents: dict[str, Document]
+    forgotten: list[str]
+
+    @classmethod
+    def of(
+        cls, relevant: Any, irrelevant: Any, forget: Any, source: Any, layout: Layout | None
+    ) -> Feedback:
+        from graphstar.text.records import read_documents
+
+        read = partial(read_documents, layout=layout or Layout())
+        feedback = cls({}, {}, list(map(as_key, _items(forget))))
+        offered = [] if source is None else read(source)
+        for verdict, given in ((True, _items(relevant)), (False, _items(irrelevant))):
+            brought = read([item for item in given if _is_record(item)])
+            offered += brought
+            keys = [as_key(item) for item in given if not _is_record(item)]
+            for key in keys + [document.id for document in brought]:
+                if (
+                    feedback.verdicts.setdefault(key, verdict) != verdict
+                    or key in feedback.forgotten
+                ):
+                    raise InputError(f"Document {brief(key)} is given two verdicts. Give it one.")
+        feedback.documents.update((d.id, d) for d in offered if d.id in feedback.verdicts)
+        return feedback
+
+
+class Profiles(Querying):
+    """``profile create``, ``judge``, ``list``, ``show`` and ``drop``."""
+
+    def create_profile(
+        self,
+        name: str,
+        query: Any = None,
+        *,
+        relevant: Any = (),
+        irrelevant: Any = (),
+        method: str = DEFAULT,
+        threshold: float | None = None,
+        source: Any = None,
+        layout: Layout | None = None,
+    ) -> Row:
+        """Store a standing interest, from a query as ``search`` takes it, judgements, or both.
+
+        ``relevant`` and ``irrelevant`` hold ids, records and ``Path`` objects. An id is looked up
+        in ``source``, if that is given, and else in the collection.
+        """
+        from graphstar.core.similarity import check_threshold
+
+        if not (isinstance(name, str) and name.strip() and len(name) <= MAX_NAME_LENGTH):
+            raise InputError(
+                f"A profile's name is text of 1 to {MAX_NAME_LENGTH} characters, not {brief(name)}."
+            )
+        method = check_method(method, threshold)
+        threshold = None if threshold is None else check_threshold(threshold)
+        asked = None if query is None else replace(as_query(query), id=QUERY)
+        feedback = Feedback.of(relevant, irrelevant, (), source, layout)
+        if asked is None and not any(feedback.verdicts.values()):
+            raise InputError("A profile needs a query, or a document judged relevant.")
+        new = Profile(
+            _stored(name), method, threshold, asked and asked.text, judged_token=new_token()
+        )
+
+        def work(turn: Turn, embedded: Embedded) -> Profile:
+            if found := read_profiles(turn.transaction).get(new.name):
+                if found.judged_token == new.judged_token:
+                    return found  # The answer to our own commit was lost.
+                raise InputError(
+                    f"Collection {self.name!r} has a profile {brief(name)}. Judge it, or drop it."
+                )
+            queries = self._queries(turn, [asked] if asked else [], embedded)
+            first = [self._example(turn, query) for query in queries]
+            founding = len(first) + len(feedback.verdicts)
+            profile = replace(new, space=space_of(turn.header), founding=founding)
+            return _write(turn, profile, feedback, embedded, first)
+
+        return _row(self._read_embedding(work))
+
+    def judge(
+        self,
+        name: str,
+        relevant: Any = (),
+        irrelevant: Any = (),
+        *,
+        forget: Any = (),
+        source: Any = None,
+        layout: Layout | None = None,
+    ) -> Row:
+        """Give a profile feedback, as in ``create_profile``, or ``forget`` some ids' judgements.
+
+        A later verdict on a document replaces an earlier one.
+        """
+        feedback = Feedback.of(relevant, irrelevant, forget, source, layout)
+        if not (feedback.verdicts or feedback.forgotten):
+            raise InputError("Name a document as --relevant or --irrelevant, or one to --forget.")
+
+        def work(turn: Turn, embedded: Embedded) -> Profile:
+            profile = replace(_find(turn, name), judged_token=new_token())
+            if profile.space != space_of(turn.header):
+                raise InputError(outdated(profile))
+            return _write(turn, profile, feedback, embedded, [])
+
+        profile = self._read_embedding(work)
+        if profile.method.startswith("static"):
+            log.warning("A static profile keeps new judgements, but does not learn from them.")
+        return _row(profile)
+
+    def profiles(self) -> list[Row]:
+        """A row for each profile. ``delivered`` counts the ``matched`` that repeated nothing."""
+        found = self._ledger.read(lambda turn: read_profiles(turn.transaction))
+        return list(map(_row, found.values()))
+
+    def profile(self, name: str) -> Row:
+        """A profile's row, with its ``judgements``, oldest first."""
+
+        def work(turn: Turn) -> Row:
+            profile = _find(turn, name)
+            verdicts = _verdicts(turn, profile)
+            titles = {d.id: headline(d.title, d.text) for d in turn.documents(list(verdicts))}
+            judgements = [
+                {"id": key, "relevant": verdict, "stored": key in titles, "title": titles.get(key)}
+                for key, verdict in verdicts.items()
+            ]
+            return _row(profile) | {"judgements": judgements}
+
+        return self._ledger.read(work)
+
+    def drop_profile(self, name: str) -> None:
+        """Delete a profile with its judgements and its memory of deliveries."""
+        sent = False
+
+        def work(turn: Turn) -> None:
+            nonlocal sent
+            if not sent:
+                _find(turn, name)
+            turn.run("write/drop-profile", profile=_stored(name))
+            sent = True
+            turn.transaction.commit()
+
+        self._ledger.read(work)
+
+    def _example(self, turn: Turn, query: Query) -> Properties:
+        """The query as a relevant document. With no model to embed it, its best hits stand in."""
+        import numpy as np
+
+        from graphstar.pipeline.corpus import Corpus
+        from graphstar.search.scoring import centroid, unit_scales
+        from graphstar.text.counts import term_matrix
+
+        keys, counts = query.terms or ((), ())
+        vector = query.vector
+        if vector is None:
+            vector = centroid(turn.state.vectors(self._maker(turn).searcher.surest(query)))
+        if not (vector.any() if isinstance(vector, np.ndarray) else vector.nnz):
+            raise InputError("The query has nothing that a document could match. Reword it.")
+        dense = vector * unit_scales(vector) if isinstance(vector, np.ndarray) else np.empty((1, 0))
+        corpus = Corpus([QUERY], term_matrix([0, len(keys)], keys, counts), dense)
+        return packed(corpus)[0] | {"relevant": True}
+
+
+def outdated(profile: Profile) -> str:
+    return (
+        f"Profile {brief(profile.name)} was made under another model or language than the "
+        "collection now has. Drop it, and create it again."
+    )
+
+
+def _write(
+    turn: Turn, profile: Profile, feedback: Feedback, embedded: Embedded, first: list[Properties]
+) -> Profile:
+    """Commit the judgements. Doing so twice changes nothing, so a retry is safe."""
+    state, earlier = turn.state, _verdicts(turn, profile)
+    keys = [key for key in feedback.verdicts if key not in feedback.documents]
+    rows = state.rows(keys)
+    for key, row in zip(keys, rows.tolist(), strict=True):
+        if row < 0 and key not in earlier:
+            raise NotFoundError(
+                f"There is no document {brief(key)} in {turn.header.name!r}. To judge one that "
+                "was only routed, name its file with --from."
+            )
+    corpus = corpus_of(turn, list(feedback.documents.values()), embedded)[0]
+    held = state.holdings(rows[rows >= 0]).corpus
+    parts = {part["id"]: part for part in packed(corpus) + packed(held)}
+    judgements = first + [
+        parts.get(key, {"id": key}) | {"relevant": verdict}
+        for key, verdict in feedback.verdicts.items()
+    ]
+    if unknown := [key for key in feedback.forgotten if earlier.pop(key, None) is None]:
+        log.warning(f"No judgement to forget for {counted(len(unknown), 'id')}: {brief(unknown)}.")
+    verdicts = list((earlier | feedback.verdicts).values())
+    for position, judgement in enumerate(judgements, profile.position):
+        judgement["position"] = position
+    profile = replace(
+        profile,
+        relevant=sum(verdicts),
+        irrelevant=verdicts.count(False),
+        position=profile.position + len(judgements),
+    )
+    turn.run(
+        "write/profile",
+        profile=profile.name,
+        properties=profile.properties(),
+        judgements=judgements,
+        forgotten=feedback.forgotten,
+    )
+    turn.transaction.commit()
+    return profile
+
+
+def _find(turn: Turn, name: str) -> Profile:
+    if found := read_profiles(turn.transaction).get(_stored(name)):
+        return found
+    raise NotFoundError(
+        f"There is no profile {brief(name)} in {turn.header.name!r}. "
+        "`graphstar profile list` lists them."
+    )
+
+
+def _verdicts(turn: Turn, profile: Profile) -> dict[str, bool]:
+    rows = turn.run("read/judgements", profile=profile.name, whole=False)
+    return {row["id"]: row["relevant"] for row in rows if row["id"] != QUERY}
+
+
+def _row(profile: Profile) -> Row:
+    return {name: getattr(profile, name) for name in _SHOWN}
+
+
+def _stored(name: str) -> str:
+    return str(name).encode(errors="replace").decode()
+
+
+def _is_record(item: Any) -> bool:
+    return isinstance(item, Mapping | Document | PathLike)
+
+
+def _items(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    single = isinstance(given, str) or _is_record(given) or not isinstance(given, Iterable)
+    return [given] if single else list(given)

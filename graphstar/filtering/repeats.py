@@ -1,0 +1,47 @@
+"""Tells which matches only repeat a star that has been delivered."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from graphstar.core.online import OnlineCover
+from graphstar.core.similarity import Vectors
+from graphstar.parallel import spans
+from graphstar.search.scoring import extend, index_of, links
+
+BLOCK = 256
+
+
+class Leads:
+    """The matches that were delivered as news, each with the name of its home star at the time."""
+
+    def __init__(self, ids: list[str], stars: list[str], vectors: Vectors) -> None:
+        self.ids, self.stars, self.index = ids, stars, index_of(vectors)
+
+    def sift(
+        self, ids: list[str], stars: list[str], vectors: Vectors, cover: OnlineCover, now: list[str]
+    ) -> list[str | None]:
+        """For each match in turn, the lead that it repeats; or ``None``, and it becomes a lead.
+
+        A match repeats a lead whose home star, which is ``now`` so named, is its own. It also
+        repeats one that it is a neighbour of: the collection may hold neither of the two.
+        """
+        by_star = dict(zip(now[::-1], self.ids[::-1], strict=True))
+        repeated: list[str | None] = []
+        for span in spans(len(ids), BLOCK):
+            block, first = vectors[span], len(self.ids)
+            near: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
+            for offset, index in ((0, self.index), (first, index_of(block))):
+                edges = links(index, block, cover.threshold, cover.measure)
+                for a, b, weight in zip(*(column.tolist() for column in edges), strict=True):
+                    near[a].append((-weight, offset + b))
+            fresh: dict[int, str] = {}
+            for i, (key, star) in enumerate(zip(ids[span], stars[span], strict=True)):
+                names = (self.ids[b] if b < first else fresh.get(b) for _, b in sorted(near[i]))
+                repeated.append(next(filter(None, names), by_star.get(star)))
+                if repeated[-1] is None:
+                    fresh[first + i] = by_star[star] = key
+                    self.stars.append(star)
+            self.ids += fresh.values()
+            extend(self.index, block[np.array([*fresh], np.int64) - first])
+        return repeated
