@@ -179,10 +179,21 @@ def test_the_db_commands_and_a_port_that_was_taken(local, monkeypatch):
     assert "not running" in db("stop")
 
 
-def test_it_ends_when_its_folder_is_gone(local):
-    local.server.start(keep=True)
-    record = local.folder.read()
+def test_it_survives_a_kill_while_creating_its_store_and_ends_when_its_folder_is_gone(
+    tmp_path, eventually, request
+):
+    folder, server = Folder(tmp_path / "neo4j"), LocalServer(tmp_path / "neo4j")
+    request.addfinalizer(server.stop)
+    metadata = folder.path / "data/databases/system/neostore"
+    with python(START, tmp_path) as client:
+        eventually(metadata.exists)
+        kill(folder.read().pid)
+    assert client.returncode == 1
+    metadata.write_bytes(b"")  # as the least lucky moment leaves it
+    assert query(server.start(keep=True), "CREATE () RETURN 1") == [1]
+
+    record = folder.read()
     processes = [psutil.Process(record.pid), psutil.Process(record.supervisor)]
-    shutil.rmtree(local.folder.path.rename(local.home / "deleted"), ignore_errors=True)
+    shutil.rmtree(folder.path.rename(tmp_path / "deleted"), ignore_errors=True)
     assert all(has_ended(process, within=60) for process in processes)
-    assert not local.folder.path.exists()
+    assert not folder.path.exists()

@@ -35,6 +35,7 @@ class Folder:
         self.output = path / "server.log"
         self.used = path / "used"  # its modification time is that of the last use
         self.keep = path / "keep"  # while it exists, the server does not stop when idle
+        self.creating = path / "creating"  # exists until the first start has succeeded
         self.lock = path / "supervisor.lock"
         self._record = path / "server.json"
         # Both processes carry this argument, which tells them from a stranger with a reused id.

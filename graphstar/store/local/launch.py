@@ -34,8 +34,7 @@ def launch(folder: Folder, installation: Installation) -> Record:
     conf = folder.path / "conf"
     conf.mkdir(exist_ok=True)
     replace_text(conf / "neo4j.conf", configuration(release, port, page_cache))
-    if not (folder.path / "data/databases/system").exists():
-        _set_password(folder)
+    _prepare_data(folder)
     folder.keep.unlink(missing_ok=True)
     command = [java.executable, *jvm_flags(heap), "-cp", str(jars / "*"), release.main_class]
     with folder.output.open("ab") as output:
@@ -57,6 +56,18 @@ def free_port(port: int) -> int | None:
             return listener.getsockname()[1]
     except OSError:
         return None
+
+
+def _prepare_data(folder: Folder) -> None:
+    data = folder.path / "data"
+    if folder.creating.exists() and data.exists():
+        # Neo4j cannot open a store whose creation was cut short. Nothing of ours is in it, but
+        # it is kept, in case somebody has since restored a backup there.
+        data.rename(folder.path / f"unfinished-{secrets.token_hex(4)}")
+    if not data.exists():
+        folder.creating.touch()
+    if not (data / "databases/system").exists():
+        _set_password(folder)
 
 
 def _set_password(folder: Folder) -> None:

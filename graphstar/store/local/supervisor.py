@@ -54,6 +54,7 @@ def _start(folder: Folder, installation: Installation) -> Record | None:
                 server.kill()
                 return None
             if b" Started." in folder.output.read_bytes():
+                folder.creating.unlink(missing_ok=True)
                 folder.used.touch()
                 folder.write(record := record._replace(ready=True))
                 return record
