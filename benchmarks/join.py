@@ -48,7 +48,7 @@ def run(data: Path) -> None:
 def compare(name: str, vectors: Vectors, peer: Peer, share: float) -> tuple:
     """One row of the table."""
     unit = unit_rows(vectors, squared_norms(vectors))
-    if sparse.issparse(unit):
+    if isinstance(unit, sparse.csr_array):
         unit.sort_indices()
     count = unit.shape[0]
     threshold, _ = threshold_graph(unit, None, "cosine", DEFAULT_MAX_EDGES)

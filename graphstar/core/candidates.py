@@ -13,6 +13,8 @@ from graphstar.core.prefixes import Placed
 
 _BATCH = 1 << 15
 _SCANNED_PER_POSTING = 6
+_BYTE_NUMBERS = np.uint64(0x0001020304050607)
+"""Times a word with a single byte of 1, this has that byte's number in its top byte."""
 _1, _2, _3, _4 = np.arange(1, 5, dtype=np.uint64)
 
 
@@ -91,7 +93,7 @@ def _score(
     flags: np.ndarray,
     flag_words: np.ndarray,
     found: Candidates,
-) -> tuple[int, int]:
+) -> tuple[int, np.uint64]:
     """Fill ``found`` with a batch; return the next query and the number of pairs."""
     starts, stops, holders, shares = index
     prefix_norms = placed.prefix_norms[base : base + len(sums)]
@@ -99,12 +101,12 @@ def _score(
     count = np.uint64(0)
     while query < stop and count < _BATCH:
         entries = range(placed.starts[query], placed.starts[query + 1])
-        end, mass, visits = min(last_end, placed.ends[query]), np.float32(0), 0
+        end, mass, visits = min(last_end, placed.ends[query]), np.float32(0), np.uint64(0)
         for k in entries:
             term, share = placed.terms[k], placed.shares[k]
             mass += np.float32(placed.levels[term] < end) * share * share
             p, last = np.uint64(starts[term]), stops[term]
-            visits += np.int64(last - p)
+            visits += last - p
             while p < last:
                 # Reading the addresses ahead of the stores keeps four additions in flight.
                 a, b, c, d = holders[p], holders[p + _1], holders[p + _2], holders[p + _3]
@@ -116,14 +118,17 @@ def _score(
         norm, earlier, first = np.sqrt(mass), min(len(sums), query - base), count
 
         # Collect and clear the sums, by a vectorised scan or by walking the postings again.
-        if visits * _SCANNED_PER_POSTING > earlier:
+        if np.int64(visits) * _SCANNED_PER_POSTING > earlier:
             for j in range(earlier):
                 flags[j] = sums[j] + norm * prefix_norms[j] >= bar
             for word in range((earlier + 7) // 8):
-                if flag_words[word]:
-                    for j in range(8 * word, min(8 * word + 8, earlier)):
-                        found.targets[count], found.scores[count] = j, sums[j]
-                        count += np.uint64(flags[j])
+                bits = flag_words[word]
+                while bits:
+                    lowest = bits & -bits
+                    hit = np.uint64(8 * word) + (lowest * _BYTE_NUMBERS >> np.uint64(56))
+                    found.targets[count], found.scores[count] = hit, sums[hit]
+                    count += _1
+                    bits ^= lowest
             for j in range(earlier):
                 sums[j] = 0
         else:
@@ -150,4 +155,4 @@ def _score(
         if earlier < len(sums):
             _post(placed, index, base, query, query + 1)
         query += 1
-    return query, np.int64(count)
+    return query, count

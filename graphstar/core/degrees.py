@@ -1,7 +1,7 @@
 """Counts a few rows' neighbours at every threshold at once."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 from numba import njit
@@ -45,7 +45,7 @@ def degree_table(
 
     with serial_blas(vectors):
         parts = spans(len(order), _TILE * (len(order) // (CORES * _TILE) + 1))
-        counts = sum(in_threads(count, parts), start=np.int32(0))
+        counts = reduce(np.add, in_threads(count, parts))
     return counts[::-1].cumsum(axis=0, dtype=np.int32)[::-1].T
 
 

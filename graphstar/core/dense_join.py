@@ -2,6 +2,7 @@
 
 A unit vector's *head* is its leading principal components, followed by the length of the rest.
 The product of two heads is at least the cosine (Cauchy-Schwarz), and costs BLAS a fraction of it.
+For the pairs that pass, a *neck* of further components, built likewise, tightens the bound.
 """
 
 from collections.abc import Iterator
@@ -14,36 +15,29 @@ from graphstar.core.unit import unit_rows
 from graphstar.parallel import in_threads, spans
 
 _TILE = 512
-_RUN = 16 * _TILE
 _ROWS_PER_DIMENSION = 12
 _PROBES = 512
-_CHECK_COST = 10
-"""What a product costs for one pair alone, against its cost as part of a matrix product."""
+_CHECK_COST = 4
+"""The cost of a dimension for one pair alone, against its cost in a matrix product."""
 
 
 class DenseJoin:
-    """Finds all pairs with a cosine of at least ``cosine``, and some with slightly less."""
+    """Proposes every pair with a cosine of at least ``cosine``, and some with less."""
 
     def __init__(self, vectors: np.ndarray, norms: np.ndarray, cosine: float) -> None:
         count, width = vectors.shape
         self.vectors = vectors
+        self.tile_size, self.run_size = _TILE, _TILE * max(16, count // (32 * _TILE))
         # Twice the most by which float32 can be wrong about a product of unit vectors.
         self.bar = np.float32(cosine - (width + 16) * np.finfo(np.float32).eps.item())
-        self.unit = self.heads = unit_rows(vectors, norms)
+        unit = unit_rows(vectors, norms)
+        self.heads, self.necks = unit, np.empty((count, 0), np.float32)
         if width >= 32 and count >= max(_ROWS_PER_DIMENSION * width, 4 * _PROBES):
-            axes = _leading_axes(self.unit, cosine)
-            if axes is not None:
-                parts = in_threads(lambda part: _heads(self.unit[part], axes), spans(count, 2048))
-                self.heads = np.concatenate(list(parts))
-
-    def blocks(self) -> list[tuple[slice, slice]]:
-        """Tiles of rows, each with runs of the rows from its start on."""
-        count = len(self.vectors)
-        return [
-            (tile, slice(start, min(start + _RUN, count)))
-            for tile in spans(count, _TILE)
-            for start in range(tile.start, count, _RUN)
-        ]
+            axes = _principal_axes(unit[:: count // (8 * width)])
+            if size := _head_size(unit, axes, cosine):
+                axes = axes[:, : size + _neck_size(size, width)].copy()
+                parts = in_threads(lambda part: _split(unit[part], axes, size), spans(count, 1024))
+                self.heads, self.necks = map(np.concatenate, zip(*parts, strict=True))
 
     def products(self, block: tuple[slice, slice]) -> Iterator[tuple[np.ndarray, ...]]:
         """Batches of pairs of rows, with their inner products as ``similarities`` sums them."""
@@ -52,57 +46,73 @@ class DenseJoin:
             bounds = self.heads[first : first + _TILE] @ self.heads[tile].T
             cells = np.flatnonzero(bounds >= self.bar)
             a, b = np.empty((2, len(cells)), np.int64)
-            count = _check(self.unit, cells, bounds.shape[1], first, tile.start, self.bar, a, b)
+            count = _check(self.heads, self.necks, bounds, cells, first, tile.start, self.bar, a, b)
             a, b = a[:count], b[:count]
             yield a, b, inner_products(self.vectors, a, b)
 
 
-def _leading_axes(unit: np.ndarray, cosine: float) -> np.ndarray | None:
-    """As many principal axes as make the join cheapest on a sample, if any beat whole rows."""
+def _principal_axes(sample: np.ndarray) -> np.ndarray:
+    """Orthonormal columns, the leading one first."""
+    return np.linalg.eigh((sample.T @ sample).astype(np.float64)).eigenvectors[:, ::-1]
+
+
+def _neck_size(head_size: int, width: int) -> int:
+    return min(width * 5 // 12 - 1, width - head_size)
+
+
+def _head_size(unit: np.ndarray, axes: np.ndarray, cosine: float) -> int:
+    """The number of components that makes the join cheapest on a sample; 0 if whole rows do."""
     count, width = unit.shape
-    sample = unit[:: count // (8 * width)].astype(np.float64)
-    axes = np.linalg.eigh(sample.T @ sample).eigenvectors[:, ::-1]
     probes = unit[np.random.default_rng(0).choice(count, 2 * _PROBES, replace=False)]
-    best, lowest = None, 0.9 * width
-    for sixteenths in range(1, 14):
-        leading = np.ascontiguousarray(axes[:, : width * sixteenths // 16 - 1])
-        if leading.shape[1] >= lowest:
+    rotated = probes @ axes.astype(np.float32)
+    rests = np.sqrt(np.cumsum(rotated[:, ::-1] ** 2, axis=1)[:, ::-1])
+    best, lowest = 0, 0.9 * width
+    step = max(width // 24, 4)
+    for size in range(step - 1, width, step):
+        if size >= lowest:
             break
-        heads = _heads(probes, leading)
+        heads = np.column_stack([rotated[:, :size], rests[:, size]])
         passing = np.mean(heads[:_PROBES] @ heads[_PROBES:].T >= cosine)
-        cost = leading.shape[1] + passing * _CHECK_COST * width
+        cost = size + passing * _CHECK_COST * _neck_size(size, width)
         if cost < lowest:
-            best, lowest = leading, cost
+            best, lowest = size, cost
     return best
 
 
-def _heads(unit: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """In float64, and with a margin, since a square root magnifies errors near zero."""
+def _split(unit: np.ndarray, axes: np.ndarray, size: int) -> list[np.ndarray]:
+    """Heads and necks. In float64 and with a margin: a square root magnifies errors near zero."""
     rows = unit.astype(np.float64)
-    leading = rows @ axes
-    rest = np.vecdot(rows, rows) * (1 + 1e-10) - np.vecdot(leading, leading)
-    return np.column_stack([leading, np.sqrt(rest.clip(0))]).astype(np.float32)
+    rest, parts = np.vecdot(rows, rows) * (1 + 1e-10), []
+    for components in np.hsplit(rows @ axes, [size]):
+        rest = rest - np.vecdot(components, components)
+        parts.append(np.hstack([components, np.sqrt(rest.clip(0))[:, None]], dtype=np.float32))
+    return parts
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 def _check(
-    unit: np.ndarray,
+    heads: np.ndarray,
+    necks: np.ndarray,
+    bounds: np.ndarray,
     cells: np.ndarray,
-    tile_width: int,
     first_row: int,
     first_column: int,
     bar: np.float32,
     a: np.ndarray,
     b: np.ndarray,
 ) -> int:
-    """Keep the cells below the diagonal whose whole float32 product reaches the bar."""
-    count = 0
+    """Keep the cells below the diagonal that still reach the bar once the necks are counted."""
+    count, i, width = 0, 0, bounds.shape[1]
     for cell in cells:
-        row, column = first_row + cell // tile_width, first_column + cell % tile_width
+        while cell >= (i + 1) * width:
+            i += 1
+        row, column = first_row + i, first_column + cell - i * width
         if column < row:
-            total = np.float32(0)
-            for k in range(unit.shape[1]):
-                total += unit[row, k] * unit[column, k]
+            bound = bounds[i, cell - i * width]
+            if necks.shape[1]:
+                bound -= heads[row, -1] * heads[column, -1]
+            for k in range(necks.shape[1]):
+                bound += necks[row, k] * necks[column, k]
             a[count], b[count] = column, row
-            count += total >= bar
+            count += bound >= bar
     return count

@@ -3,6 +3,7 @@
 Fast kernels propose candidates, with slack for their rounding, and the float64 similarity decides.
 """
 
+from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from graphstar.core.similarity import (
 from graphstar.core.sparse_join import SparseJoin
 from graphstar.core.unit import serial_blas
 from graphstar.errors import EdgeBudgetError
+from graphstar.parallel import spans
 from graphstar.progress import progress
 
 
@@ -62,7 +64,7 @@ def join(
         kernel = method(vectors, norms, _least_cosine(threshold, measure))
         budget = len(norms) ** 2 if max_edges is None else max_edges
         job = _Job(kernel, norms, threshold, number, budget, {})
-        blocks, found = list(enumerate(kernel.blocks())), 0
+        blocks, found = list(enumerate(_blocks(len(norms), kernel.tile_size, kernel.run_size))), 0
         with (
             closing(run_blocks(_run_block, job, blocks, scheduler)) as results,
             progress("Finding neighbours", len(blocks)) as advance,
@@ -73,6 +75,13 @@ def join(
                 job.check_budget(found)
                 advance(1)
     return Edges(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _blocks(count: int, tile_size: int, run_size: int) -> Iterator[tuple[slice, slice]]:
+    """One triangle of all pairs: each tile with runs of rows from its start on, light ones last."""
+    for tile in spans(count, tile_size):
+        for start in reversed(range(tile.start, count, run_size)):
+            yield tile, slice(start, min(start + run_size, count))
 
 
 def _least_cosine(threshold: float, measure: str) -> float:
@@ -98,10 +107,11 @@ def _decide(
     a: np.ndarray, b: np.ndarray, values: np.ndarray, norms: np.ndarray, measure: int, least: float
 ) -> int:
     """Turn inner products into similarities, and move the edges to the front."""
+    for i in range(len(a)):
+        values[i] = measure_pair(values[i], norms[a[i]], norms[b[i]], measure)
     count = 0
     for i in range(len(a)):
-        low, high = min(a[i], b[i]), max(a[i], b[i])
-        weight = measure_pair(values[i], norms[low], norms[high], measure)
+        low, high, weight = min(a[i], b[i]), max(a[i], b[i]), values[i]
         a[count], b[count], values[count] = low, high, weight
         count += weight >= least
     return count

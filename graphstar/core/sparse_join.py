@@ -8,15 +8,14 @@ from scipy import sparse
 
 from graphstar.core.candidates import candidates
 from graphstar.core.prefixes import Placed, place_rows
-from graphstar.parallel import spans
 
-_PREFIX_SHARE = 0.65
+_PREFIX_SHARE = 0.6
 _BUSY_TILE = 4096
 _QUIET_TILE = 32768
 
 
 class SparseJoin:
-    """Finds all pairs with a cosine of at least ``cosine``, and some with less."""
+    """Proposes every pair with a cosine of at least ``cosine``, and some with less."""
 
     def __init__(self, vectors: sparse.csr_array, norms: np.ndarray, cosine: float) -> None:
         # Sums of absolute values bound signed ones, and float32 leaves them a relative error.
@@ -25,18 +24,9 @@ class SparseJoin:
         self.placed = place_rows(vectors, norms, _PREFIX_SHARE * self.bar)
         shares = self.placed.shares[: self.placed.starts[-1]]
         np.abs(shares, out=shares)
-
-    def blocks(self) -> list[tuple[slice, slice]]:
-        """Tiles of places, each with runs of the queries from its start on."""
-        count = len(self.placed.rows)
-        # With few postings for each term, looking the terms up in each tile costs the most.
-        size = _BUSY_TILE if self.placed.starts[-1] > 20 * count else _QUIET_TILE
-        run = max(size // 8, count // 8)
-        return [
-            (tile, slice(start, min(start + run, count)))
-            for tile in spans(count, size)
-            for start in range(tile.start, count, run)
-        ]
+        # Short rows have few postings, so looking their terms up in each tile costs the most.
+        self.tile_size = _BUSY_TILE if len(shares) > 20 * len(norms) else _QUIET_TILE
+        self.run_size = max(self.tile_size, len(norms)) // 8
 
     def products(self, block: tuple[slice, slice]) -> Iterator[tuple[np.ndarray, ...]]:
         """Batches of pairs of rows, with their inner products as ``similarities`` sums them."""

@@ -8,6 +8,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
 from graphstar.core import dense_join, sparse_join
+from graphstar.core.adjacency import adjacency
 from graphstar.core.join import join
 from graphstar.core.similarity import MEASURES, TOLERANCE, as_vectors, similarities
 from graphstar.errors import EdgeBudgetError
@@ -136,3 +137,15 @@ def test_blocks_full_of_edges_stop_in_bounded_memory(kind):
     tracemalloc.stop()
     # All the edges would take 7 GB.
     assert peak < 20e6 * (CORES + 1)
+
+
+@given(st.sets(st.frozensets(st.integers(0, 9), min_size=2, max_size=2)), st.randoms())
+def test_the_adjacency_is_symmetric_and_sorted(pairs, random):
+    a, b = np.array([random.sample(sorted(pair), 2) for pair in pairs], int).reshape(-1, 2).T
+    weight = np.arange(1.0, len(a) + 1)
+    matrix = np.zeros((10, 10))
+    matrix[a, b] = matrix[b, a] = weight
+    expected = sparse.csr_array(matrix)
+    np.testing.assert_equal(
+        adjacency(10, a, b, weight), (expected.indptr, expected.indices, expected.data)
+    )
