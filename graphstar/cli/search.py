@@ -1,6 +1,7 @@
 """``graphstar search``."""
 
 import sys
+from dataclasses import replace
 from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
@@ -9,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from graphstar.cli.options import LAYOUT, Format, Name, Since, Where, opened, with_options
-from graphstar.cli.output import Row, print_rows, say
+from graphstar.cli.output import Row, print_rows
 from graphstar.errors import InputError
-from graphstar.progress import counted, log
+from graphstar.progress import log
 from graphstar.search.methods import METHODS
 
 if TYPE_CHECKING:
@@ -107,11 +108,13 @@ def _print_hits(hits: list["Hit"], style: Format) -> None:
     if style is not Format.table:
         print_rows((hit.row() for hit in hits), style)
     elif hits and hits[0].label is not None:
-        for (_, label), group in groupby(hits, lambda hit: (hit.star, hit.label)):
-            rows = list(map(_brief, group))
-            say(f"{label or '(no terms)'}: {counted(len(rows), 'hit')}")
-            print_rows(rows, hide=["star"])
-            say()
+        groups = [list(group) for _, group in groupby(hits, lambda hit: hit.star)]
+        rows = (
+            {"label": "" if place else f"{hit.label} ({len(group)})"} | _brief(hit)
+            for group in groups
+            for place, hit in enumerate(group)
+        )
+        print_rows(rows, hide=["star", "topic"])
     else:
         print_rows(map(_brief, hits))
 
@@ -120,5 +123,6 @@ def _brief(hit: "Hit") -> Row:
     """What a table shows of a hit."""
     from graphstar.pipeline.rows import headline
 
-    row = {name: value for name, value in hit.row().items() if name not in ("text", "terms")}
-    return row | {"title": headline(hit.document.title, hit.document.text)}
+    title = headline(hit.document.title, hit.document.text)
+    row = replace(hit, label=None, document=replace(hit.document, title=title)).row()
+    return {name: value for name, value in row.items() if name not in ("text", "terms")}

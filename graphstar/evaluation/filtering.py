@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from graphstar.core.online import NO_ROWS, OnlineCover
+from graphstar.core.online import OnlineCover
 from graphstar.errors import InputError
 from graphstar.evaluation.filter_runs import Trial, run_centroids, run_default, run_star, run_svm
+from graphstar.evaluation.retrieval import online_cover
 from graphstar.pipeline.clustering import cluster
 from graphstar.pipeline.linking import link
 from graphstar.pipeline.settings import Options
@@ -67,7 +68,11 @@ def filtering_experiment(
     the training documents. Thresholds are chosen for each topic on a rehearsal within the training
     documents; ``best-case F`` alone uses the thresholds that do best on the test documents.
     """
-    trial, cover = prepare_trial(documents, labels, least, seed, options)
+    return compare_filters(*prepare_trial(documents, labels, least, seed, **options))
+
+
+def compare_filters(trial: Trial, cover: OnlineCover) -> list[dict[str, Any]]:
+    """The rows of ``filtering_experiment``, for a prepared trial."""
     rehearsal = trial.rehearsal()
     steps = (cover.threshold + STAR_STEPS * (1 - cover.threshold)).clip(0.05, 1)
     runs = []
@@ -98,9 +103,9 @@ def filtering_experiment(
 def prepare_trial(
     documents: Sequence[Document],
     labels: Sequence[Sequence[str]],
-    least: int | None,
-    seed: int,
-    options: Options,
+    least: int | None = None,
+    seed: int = 0,
+    **options: Unpack[Options],
 ) -> tuple[Trial, OnlineCover]:
     """The split documents' vectors and topics, and the cover of the training documents.
 
@@ -119,9 +124,9 @@ def prepare_trial(
         )
     found = cluster([documents[row] for row in train + test], **options)
     corpus = found.corpus.take(found.arrival)
-    linked = link(corpus.take(np.arange(len(train))), found.settings)
-    cover = OnlineCover(linked.threshold, found.settings.measure, corpus.dense.shape[1])
-    cover.update(NO_ROWS, corpus.ids[: len(train)], linked.vectors, edges=linked.edges)
+    known = corpus.take(np.arange(len(train)))
+    linked = link(known, found.settings)
+    cover = online_cover(known, linked, found.settings)
     truth = np.array([[topic in labels[row] for topic in topics] for row in train + test])
     vectors = corpus.vectors(found.settings, linked.rarity)
     return Trial(corpus.ids, vectors, truth, len(train)), cover

@@ -11,9 +11,10 @@ from graphstar.core.growable import TermRows
 from graphstar.core.online import NO_ROWS, OnlineCover
 from graphstar.errors import InputError
 from graphstar.pipeline.clustering import Clustering, cluster
-from graphstar.pipeline.corpus import analyzer_for
+from graphstar.pipeline.corpus import Corpus, analyzer_for
 from graphstar.pipeline.encoding import embedded, encoder_for
-from graphstar.pipeline.settings import Choices, Options
+from graphstar.pipeline.linking import Linked
+from graphstar.pipeline.settings import Choices, Options, Settings
 from graphstar.progress import progress
 from graphstar.search.queries import QueryMaker
 from graphstar.search.ranking import Searcher
@@ -71,10 +72,23 @@ def pool(runs: Iterable[Run], depth: int = 100) -> dict[str, list[str]]:
     return {query: sorted(keys) for query, keys in pooled.items()}
 
 
-def online_cover(found: Clustering) -> OnlineCover:
-    """The cover that a collection of these documents would keep."""
-    cover = OnlineCover(found.threshold, found.settings.measure, found.corpus.dense.shape[1])
-    cover.update(NO_ROWS, found.corpus.ids, found.linked.vectors, edges=found.linked.edges)
+def query_maker(found: Clustering) -> QueryMaker:
+    """What a collection of these documents would answer queries with."""
+    settings, counts = found.settings, TermRows()
+    counts.extend(found.corpus.counts)
+    return QueryMaker(
+        Searcher(online_cover(found.corpus, found.linked, settings), counts),
+        analyzer_for(settings.language),
+        found.linked.rarity,
+        binary=settings.weighting == "binary",
+        literal=any(document.terms for document in found.documents),
+    )
+
+
+def online_cover(corpus: Corpus, linked: Linked, settings: Settings) -> OnlineCover:
+    """The cover that a collection of the corpus would keep."""
+    cover = OnlineCover(linked.threshold, settings.measure, corpus.dense.shape[1])
+    cover.update(NO_ROWS, corpus.ids, linked.vectors, edges=linked.edges)
     return cover
 
 
@@ -85,21 +99,16 @@ def search_runs(
     if not (documents and queries):
         raise InputError("A search experiment needs documents and queries.")
     found = cluster(documents, **options)
-    settings, counts = found.settings, TermRows()
-    counts.extend(found.corpus.counts)
-    searcher = Searcher(online_cover(found), counts)
-    if settings.embeds:
-        queries = embedded(queries, encoder_for(settings.model, Choices.check(options).encoder))
-    maker = QueryMaker(
-        searcher,
-        analyzer_for(settings.language),
-        found.linked.rarity,
-        binary=settings.weighting == "binary",
-        literal=any(document.terms for document in documents),
-    )
+    if found.settings.embeds:
+        encoder = encoder_for(found.settings.model, Choices.check(options).encoder)
+        queries = embedded(queries, encoder)
+    maker = query_maker(found)
+    searcher = maker.searcher
     asked = {query.id: maker.make(query) for query in queries}
     methods: dict[str, dict[str, Any]] = {"default": {}, "default, no graph": {"graph": False}}
-    if all(query.terms is not None for query in asked.values()):
+    if any(query.terms is None for query in asked.values()):
+        del methods["default, no graph"]
+    else:
         methods |= {name: {"method": name} for name in ("bm25", "stairs")}
     if all(query.vector is not None for query in asked.values()):
         methods["cosine"] = {"method": "cosine"}

@@ -12,13 +12,19 @@ QUORUM = 0.75
 
 
 class Standing(NamedTuple):
-    """The rows of the centers whose satellite a document is, its home first; none for a center."""
+    """The rows of the centers that are a document's neighbours, the most similar first."""
 
-    centers: np.ndarray
+    beside: np.ndarray
+    center: bool
+
+    @property
+    def centers(self) -> np.ndarray:
+        """The centers whose satellite it is."""
+        return self.beside[:0] if self.center else self.beside
 
     def home(self, cover: OnlineCover, own: str) -> str:
-        """The name of the document's home star, given its ``own`` id."""
-        return cover.ids.take(self.centers[:1])[0] if len(self.centers) else own
+        """The stored star that the document is closest to, or else its ``own`` id."""
+        return cover.ids.take(self.beside[:1])[0] if len(self.beside) else own
 
 
 def stored_standing(cover: OnlineCover, row: int) -> Standing:
@@ -26,11 +32,11 @@ def stored_standing(cover: OnlineCover, row: int) -> Standing:
     rows = np.array([row])
     marks = cover.marks(rows)
     if marks.center[0]:
-        return Standing(rows[:0])
+        return Standing(rows[:0], True)
     groups = entries(cover.adjacency, cover.group(rows)).b
     carriers = cover.carrier(groups[cover.copies.buffer[groups] > 0])
     others = carriers[cover.marks(carriers).center & (carriers != marks.home[0])]
-    return Standing(np.append(marks.home, others))
+    return Standing(np.append(marks.home, others), False)
 
 
 def standings(cover: OnlineCover, ids: list[str], vectors: Vectors) -> list[Standing]:
@@ -51,7 +57,7 @@ def standings(cover: OnlineCover, ids: list[str], vectors: Vectors) -> list[Stan
     found = []
     for own, degree, centers in zip(ids, degrees.tolist(), beside, strict=True):
         outranked = any((-other, name) < (-degree, own) for _, name, other, _ in centers)
-        found.append(Standing(np.array([c[-1] for c in sorted(centers) if outranked], np.int64)))
+        found.append(Standing(np.array([c[-1] for c in sorted(centers)], np.int64), not outranked))
     return found
 
 
