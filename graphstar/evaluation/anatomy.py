@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from graphstar.baselines.space import Space
 from graphstar.core.duplicates import carriers
 from graphstar.evaluation.outcome import Lines, Numbers, Outcome, Plot, Row, Table
 from graphstar.evaluation.study import Study, UnsuitedError
@@ -21,7 +22,7 @@ _HYPOTHESIS = (
     f"Copies count once. neighbours is the share of a document's {NEIGHBOURS} nearest that have a "
     "label in common with it, and chance that of all others. same and different are the mean "
     "similarities of pairs with and without one; auc is how often the first kind is the higher. "
-    "The hypothesis holds when neighbours goes half the way from chance to 1, and weakly at a tenth."
+    "The hypothesis holds if neighbours is half the way from chance to 1, and weakly at a tenth."
 )
 
 
@@ -73,14 +74,17 @@ def cluster_hypothesis(study: Study) -> tuple[Row, Lines]:
     """Whether similar documents share labels: by nearest neighbours, and over all pairs."""
     distinct = study.clustering.linked.distinct
     rows = distinct[np.diff(study.truth.indptr)[distinct] > 0]
-    truth, similar = study.truth[rows].astype(bool), study.space.square[np.ix_(rows, rows)]
+    truth = study.truth[rows].astype(bool)
+    similar = Space(study.clustering).square[np.ix_(rows, rows)]
     related, once = (truth @ truth.T).toarray(), np.tri(len(rows), k=-1, dtype=bool)
     same, different = np.sort(similar[related & once]), np.sort(similar[~related & once])
     if not (len(same) and len(different)):
         raise UnsuitedError(f"In {study.name}, either all pairs share a label or none does.")
     np.fill_diagonal(similar, -np.inf)
-    nearest = np.argsort(-similar, axis=1, kind="stable")[:, : min(NEIGHBOURS, len(rows) - 1)]
-    share = float(np.take_along_axis(related, nearest, axis=1).mean())
+    nearest = np.argsort(-similar, axis=1, kind="stable")[:, :NEIGHBOURS]
+    # A document cannot have more neighbours with its label than the label has other documents.
+    possible = np.arange(nearest.shape[1]) < related.sum(axis=1, keepdims=True) - 1
+    share = float(np.take_along_axis(related, nearest, axis=1)[possible].mean())
     chance = len(same) / (len(same) + len(different))
     lift = (share - chance) / (1 - chance)
     beaten = different.searchsorted(same) + different.searchsorted(same, "right")

@@ -32,7 +32,7 @@ class BestClusters(NamedTuple):
         return e_measure(self.precision, self.recall)
 
     def summary(self) -> dict[str, float]:
-        """Mean p and r, E of those two as in the paper's Figure 3, and the mean of the labels' E."""
+        """Mean p and r, their E as in the paper's Figure 3, and the mean of the labels' own E."""
         p, r = float(self.precision.mean()), float(self.recall.mean())
         return {"p": p, "r": r, "E": float(e_measure(p, r)), "mean_E": float(self.e.mean())}
 

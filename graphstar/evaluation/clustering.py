@@ -12,8 +12,17 @@ from graphstar.baselines.grouping import Grouping
 from graphstar.baselines.space import Space
 from graphstar.evaluation.agreement import ari, bcubed, nmi
 from graphstar.evaluation.best_cluster import best_clusters
-from graphstar.evaluation.contenders import CONTENDERS, PARTITIONING, STAR
-from graphstar.evaluation.outcome import Lines, Outcome, Row, Table, method_bars, with_means
+from graphstar.evaluation.contenders import CONTENDERS, PARTITIONING, STAR, TOPICS
+from graphstar.evaluation.outcome import (
+    Bars,
+    Lines,
+    Outcome,
+    Row,
+    Table,
+    mean_rows,
+    method_bars,
+    with_means,
+)
 from graphstar.evaluation.study import Study
 from graphstar.pipeline.clustering import cluster
 from graphstar.pipeline.linking import link
@@ -24,7 +33,7 @@ Result = TypeVar("Result")
 _BEST = (
     "Each label takes the cluster of lowest E from all of a method's settings, so these are best "
     "cases. p and r are means over the labels, E is computed from them, and mean_E is the mean of "
-    "the labels' own E. Lower E is better. A method that tries more clusters has more chances."
+    "the labels' own E. Lower E is better. tried counts clusters, repeats included."
 )
 _DEFAULTS = (
     "What a user with no labels gets, scored on the documents that have one label. Higher is "
@@ -37,7 +46,7 @@ def compare(studies: Sequence[Study]) -> Outcome:
     best, defaults = [], []
     per_label: dict[str, list[float]] = {name: [] for name in CONTENDERS}
     for study in studies:
-        truth, space = study.truth, study.space
+        truth, space = study.truth, Space(study.clustering)
         shared = _shared_seconds(space)
         with progress("Comparing methods", len(CONTENDERS)) as advance:
             for name, contender in CONTENDERS.items():
@@ -59,8 +68,8 @@ def compare(studies: Sequence[Study]) -> Outcome:
             Table("defaults", "With no options", _DEFAULTS, with_means(defaults)),
         ],
         [
-            method_bars("Best cluster for each label", "E (lower is better)", best, "mean_E"),
-            method_bars("With no options", "BCubed F1 (higher is better)", defaults, "bcubed"),
+            _ranked("Best cluster for each label", "mean E (lower is better)", best, "mean_E", 1),
+            _ranked("With no options", "BCubed F1 (higher is better)", defaults, "bcubed", -1),
             *(_label_by_label(e, rival) for rival in ("single", "average")),
         ],
     )
@@ -104,12 +113,16 @@ def _duel(e: dict[str, np.ndarray], ours: str, rival: str) -> str:
 
 
 def _leader(rows: list[Row]) -> str:
-    bars = method_bars("", "", rows, "bcubed")
-    scores = dict(zip(bars.names, bars.series["bcubed"], strict=True))
+    scores = {row["method"]: row["bcubed"] for row in mean_rows(rows) if row["bcubed"]}
     if not scores:
         return "No document has exactly one label, so BCubed, NMI and ARI are left out."
     leader = max(scores, key=scores.__getitem__)
-    return f"With no options, the highest BCubed F1 is {scores[leader]:.3f}, by {leader}."
+    return f"With no options, the highest BCubed F1 is {scores[leader]:.3f} ({leader})."
+
+
+def _ranked(title: str, label: str, rows: list[Row], column: str, sign: int) -> Bars:
+    means = sorted(mean_rows(rows), key=lambda row: sign * (row[column] or 0))
+    return method_bars(title, label, means, column)._replace(marked=(STAR, PARTITIONING, TOPICS))
 
 
 def _label_by_label(e: dict[str, np.ndarray], rival: str) -> Lines:

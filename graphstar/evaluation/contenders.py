@@ -20,6 +20,9 @@ STAR, PARTITIONING, TOPICS = "star", "partitioning star", "topics"
 THRESHOLDS = np.arange(1, 101) / 100
 MOST_CLUSTERS = 500
 
+Settings = Callable[[Space, int], list[dict[str, Any]]]
+"""The options to try, given the number of labels."""
+
 
 class Contender(NamedTuple):
     """``sweep`` takes the number of labels too; ``needs`` names the similarities that it uses."""
@@ -74,27 +77,28 @@ def _baseline(method: str, options: dict[str, Any], space: Space) -> Grouping:
     return check(method, options)(space)
 
 
-def _swept(method: str, option: str | None, /, **options: Any) -> Contender:
+def _swept(method: str, settings: Settings, /, **options: Any) -> Contender:
     def sweep(space: Space, labels: int) -> Iterator[np.ndarray]:
-        for value in _values(option, space, labels):
-            yield from _baseline(method, options | {str(option): value}, space).groups
+        for setting in settings(space, labels):
+            yield from _baseline(method, options | setting, space).groups
 
     needs: Literal["edges"] | None = "edges" if method == "louvain" else None
     return Contender(partial(_baseline, method, options), sweep, needs, "overlap" in options)
 
 
-def _values(option: str | None, space: Space, labels: int) -> list[Any]:
-    match option:
-        case "clusters":
-            counts = np.clip(np.round(labels * np.array([0.5, 1, 1.5, 2, 3, 4])), 1, MOST_CLUSTERS)
-            return np.unique(counts).astype(int).tolist()
-        case "threshold":
-            # By the share of pairs that they link, which suits any model.
-            levels = np.quantile(space.pairs, 1 - 0.5 ** np.arange(1, 9))
-            return np.unique(levels.round(3).clip(0.01, 1)).tolist()
-        case "resolution":
-            return [0.5, 2, 4]
-    return []
+def _counts(space: Space, labels: int) -> list[dict[str, Any]]:
+    counts = np.clip(np.round(labels * np.array([0.5, 1, 2, 4])), 1, MOST_CLUSTERS)
+    return [{"clusters": int(count)} for count in np.unique(counts)]
+
+
+def _thresholds(space: Space, labels: int) -> list[dict[str, Any]]:
+    """By the share of pairs that they link, from a half to 1 in 256, which suits any model."""
+    levels = np.quantile(space.pairs, 1 - 0.5 ** np.arange(1, 9)).round(3).clip(0.01, 1)
+    return [{"threshold": level} for level in np.unique(levels).tolist()]
+
+
+def _thresholds_for_many_seeds(space: Space, labels: int) -> list[dict[str, Any]]:
+    return [_counts(space, labels)[-1] | setting for setting in _thresholds(space, labels)]
 
 
 def _linkage(method: str) -> Contender:
@@ -111,17 +115,17 @@ CONTENDERS = {
     PARTITIONING: _star(overlap=False),
     TOPICS: Contender(_topics, _topic_levels),
     **{method: _linkage(method) for method in ("single", "complete", "average")},
-    "kmeans": _swept("kmeans", "clusters"),
+    "kmeans": _swept("kmeans", _counts),
     **{
-        f"seeded, {rule}": _swept("seeded", "clusters", seeds=rule)
+        f"seeded, {rule}": _swept("seeded", _counts, seeds=rule)
         for rule in SEED_RULES
         if rule != "synthetic"
     },
-    "seeded, overlap": _swept("seeded", "threshold", overlap=True),
+    "seeded, overlap": _swept("seeded", _thresholds_for_many_seeds, overlap=True),
     **{
-        f"single-pass, {which}": _swept("single-pass", "threshold", representative=which)
+        f"single-pass, {which}": _swept("single-pass", _thresholds, representative=which)
         for which in REPRESENTATIVES
     },
-    "c3m": _swept("c3m", None),
-    "louvain": _swept("louvain", "resolution"),
+    "c3m": _swept("c3m", _counts),
+    "louvain": _swept("louvain", lambda *_: [{"resolution": value} for value in (0.5, 2, 4)]),
 }

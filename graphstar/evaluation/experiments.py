@@ -9,9 +9,10 @@ from typing import Any, Unpack
 from graphstar.errors import InputError
 from graphstar.evaluation import anatomy, clustering, judged, satellites, stability, streaming
 from graphstar.evaluation.outcome import Outcome, Row
-from graphstar.evaluation.study import SAMPLE, Study, UnsuitedError
+from graphstar.evaluation.study import SAMPLE, Study, UnsuitedError, stem
 from graphstar.pipeline.settings import Options
 from graphstar.progress import log
+from graphstar.text.writers import _write
 
 ALL = "all"
 EXPERIMENTS: dict[str, Callable[[Sequence[Study]], Outcome]] = {
@@ -41,10 +42,7 @@ class Evaluation:
         """Write one self-contained HTML page, with plots. It needs the extra ``evaluate``."""
         from graphstar.evaluation.report import html_report
 
-        try:
-            Path(path).write_text(html_report(self.studies, self.outcomes), "utf-8")
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        _write([html_report(self.studies, self.outcomes).encode()], Path(path))
 
     def __repr__(self) -> str:
         return "\n".join(finding for outcome in self.outcomes for finding in outcome.findings)
@@ -104,12 +102,7 @@ def _suits(study: Study, experiment: str, insist: bool) -> bool:
 
 def _names(sources: Sequence[Any]) -> list[str]:
     """The files' names without their endings, numbered where they would be mistaken for another."""
-    names = [
-        Path(Path(source).name.removesuffix(".gz")).stem
-        if isinstance(source, str | PathLike)
-        else ""
-        for source in sources
-    ]
+    names = [stem(source) if isinstance(source, str | PathLike) else "" for source in sources]
     names = [name if name.strip("-") else "input" for name in names]
     taken = [*names, "mean"]
     return [f"{name} ({n})" if taken.count(name) > 1 else name for n, name in enumerate(names, 1)]

@@ -31,12 +31,13 @@ class Lines(NamedTuple):
 
 
 class Bars(NamedTuple):
-    """For each named series, a value for each of the ``names``."""
+    """For each named series, a value for each of the ``names``, of which some may stand out."""
 
     title: str
     label: str
     names: list[str]
     series: dict[str, list[float]]
+    marked: tuple[str, ...] = ()
 
 
 class Surface(NamedTuple):

@@ -1,6 +1,7 @@
 """Draws an experiment's plots as SVG."""
 
 import io
+import textwrap
 import warnings
 
 import matplotlib as mpl
@@ -44,7 +45,8 @@ def svg(plot: Plot) -> bytes:
                 _bars(axes, plot)
             case Surface():
                 _surface(axes, plot)
-        figure.suptitle(printable(plot.title), x=0.01, ha="left", weight="bold", size=11, wrap=True)
+        title = textwrap.fill(printable(plot.title), 58)
+        figure.suptitle(title, x=0.01, ha="left", weight="bold", size=11)
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None})
     return image.getvalue()
@@ -52,7 +54,7 @@ def svg(plot: Plot) -> bytes:
 
 def _lines(axes: Axes, plot: Lines) -> None:
     drawn = [
-        axes.plot(x, y, "o" if name in plot.dots else "-", markersize=3.5)[0]
+        axes.plot(x, y, "o" if name in plot.dots else "-", markersize=3.5, clip_on=False)[0]
         for name, (x, y) in plot.series.items()
     ]
     axes.set(xlabel=plot.x_label, ylabel=plot.y_label)
@@ -74,6 +76,9 @@ def _bars(axes: Axes, plot: Bars) -> None:
         bars = axes.barh(
             places - 0.4 + number * thickness, values, thickness, align="edge", label=name
         )
+        for bar, method in zip(bars, plot.names, strict=True):
+            if plot.marked and method not in plot.marked:
+                bar.set_facecolor("#b0b0b0")
         axes.bar_label(bars, fmt="%.2f", padding=3, size=9 if len(plot.series) == 1 else 7)
     axes.set_yticks(places, plot.names)
     axes.set(xlabel=plot.label, ylim=(len(places) - 0.4, -0.6))

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from graphstar import __version__
-from graphstar.evaluation.outcome import Outcome, Table
+from graphstar.evaluation.outcome import Bars, Outcome, Table
 from graphstar.evaluation.plots import svg
 from graphstar.evaluation.study import Study
 from graphstar.progress import counted
@@ -45,6 +45,8 @@ def _section(outcome: Outcome) -> Iterator[str]:
     yield f"<ul>{''.join(_tag('li', finding) for finding in outcome.findings)}</ul>"
     yield '<div class="plots">'
     for plot in outcome.plots:
+        if isinstance(plot, Bars) and not plot.names:
+            continue
         # As an image, an SVG can neither run a script nor touch the page.
         source = f"data:image/svg+xml;base64,{b64encode(svg(plot)).decode()}"
         yield f'<img alt="{_text(plot.title)}" src="{source}">'

@@ -28,11 +28,12 @@ def theorems(studies: Sequence[Study]) -> Outcome:
     rows: list[Row] = []
     plots: list[Plot] = []
     for study in studies:
-        if study.space.measure != "cosine":
+        space = Space(study.clustering)
+        if space.measure != "cosine":
             raise UnsuitedError("The theorems about satellites hold for cosine only.")
         own = study.clustering.threshold
         for threshold in [own, *(step / 10 for step in range(1, 10) if step / 10 > own)]:
-            row, surface = check_theorems(study.space, threshold)
+            row, surface = check_theorems(space, threshold)
             if row["pairs"] or threshold == own:
                 rows.append({"collection": study.name, "threshold": threshold, **row})
             if threshold == own and not np.isnan(surface).all():

@@ -92,7 +92,7 @@ def _groups(study: Study, documents: list[Document]) -> dict[str, np.ndarray]:
 
 
 def noisy(clustering: Clustering, random: np.random.Generator) -> list[Document]:
-    """Each row as terms and a vector, with a share of both taken from anywhere in the collection."""
+    """Each row as terms and a vector, with a share of both taken from other rows at random."""
     ids, counts, dense = clustering.corpus
     keys = counts.indices.copy()
     hit = random.random(len(keys)) < NOISE

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from graphstar.baselines.space import Space
 from graphstar.core.cover import offline_cover
 from graphstar.core.graph import Graph
 from graphstar.evaluation.online import growth, stream
@@ -26,7 +27,7 @@ def online_cost(studies: Sequence[Study]) -> Outcome:
     rows: list[Row] = []
     plots: list[Plot] = []
     for study in studies:
-        found, space = study.clustering, study.space
+        found, space = study.clustering, Space(study.clustering)
         broken: dict[str, tuple[Numbers, Numbers]] = {}
         times: dict[str, tuple[Numbers, Numbers]] = {}
         raised = (round(found.threshold + share * (1 - found.threshold), 2) for share in RAISES[1:])
@@ -52,8 +53,9 @@ def online_cost(studies: Sequence[Study]) -> Outcome:
         )
         plots.append(Lines(f"{study.name}: time", "edges", "seconds so far", times))
     rates = [row["broken"] / row["documents"] for row in rows]
+    exact = sum(row["as_offline"] for row in rows)
     findings = [
         f"An insert breaks {min(rates):.2f} to {max(rates):.2f} stars on average.",
-        f"{sum(row['as_offline'] for row in rows)} of {len(rows)} streams end in the offline cover.",
+        f"{exact} of {len(rows)} streams end in the offline cover.",
     ]
     return Outcome("Online updates", findings, [Table("online", "Streams", _NOTE, rows)], plots)

@@ -9,7 +9,6 @@ from typing import Any, Self, cast
 import numpy as np
 from scipy import sparse
 
-from graphstar.baselines.space import MAX_ALL_PAIRS, Space
 from graphstar.errors import InputError
 from graphstar.pipeline.clustering import Clustering, cluster
 from graphstar.pipeline.corpus import id_hashes
@@ -20,7 +19,8 @@ from graphstar.text.layout import Layout
 from graphstar.text.records import read_documents
 from graphstar.text.values import brief
 
-SAMPLE = 5_000
+# Experiments hold several arrays with a cell for every pair of the sample.
+SAMPLE, MAX_SAMPLE = 5_000, 10_000
 LEAST_DOCUMENTS = 3
 LABEL_FIELDS = ("labels", "label", "class", "category", "categories", "topic", "topics", "tags")
 
@@ -54,9 +54,9 @@ class Study:
 
         ``search_files`` are the queries and the qrels, which default to files beside the source.
         """
-        if not LEAST_DOCUMENTS <= sample <= MAX_ALL_PAIRS:
+        if not LEAST_DOCUMENTS <= sample <= MAX_SAMPLE:
             raise InputError(
-                f"--sample must be from {LEAST_DOCUMENTS} to {MAX_ALL_PAIRS:,}, not {sample}."
+                f"--sample must be from {LEAST_DOCUMENTS} to {MAX_SAMPLE:,}, not {sample}."
             )
         documents = read_documents(source, Choices.check(options).layout)
         if len(documents) < LEAST_DOCUMENTS:
@@ -74,10 +74,6 @@ class Study:
             log.info(f"{self.name}: taking {self.sample:,} of {len(self.documents):,} (--sample).")
         drawn = np.argsort(id_hashes([document.id for document in self.documents]))[: self.sample]
         return cluster([self.documents[row] for row in drawn], **self.options)
-
-    @cached_property
-    def space(self) -> Space:
-        return Space(self.clustering)
 
     def labels(self, documents: list[Document]) -> list[list[str]]:
         """The labels of some of the documents: none, one or several each."""
@@ -108,6 +104,11 @@ def label_matrix(labels: list[list[str]]) -> sparse.csr_array:
     return sparse.csr_array(MultiLabelBinarizer(sparse_output=True).fit_transform(labels))
 
 
+def stem(path: str | PathLike[str]) -> str:
+    """A file's name without the suffixes of its format."""
+    return Path(Path(path).name.removesuffix(".gz")).stem
+
+
 def _label_field(name: str, documents: list[Document], given: str | None) -> str | None:
     held = list(dict.fromkeys(field for document in documents for field in document.fields))
     if given in held:
@@ -125,8 +126,9 @@ def _beside(source: Any, given: Any, kind: str) -> Path | None:
     """The file given; else, for med.jsonl, med.queries.jsonl or med.qrels if it exists."""
     if given or not isinstance(source, str | PathLike):
         return Path(given) if given else None
-    stem, dot, ending = Path(source).name.partition(".")
-    paths = (Path(source).parent / f"{stem}{kind}{tail}" for tail in (dot + ending, ""))
+    file, name = Path(source), stem(source)
+    tails = file.name.removeprefix(name), ""
+    paths = (file.parent / f"{name}{kind}{tail}" for tail in tails)
     return next((path for path in paths if path.is_file()), None)
 
 
