@@ -42,3 +42,10 @@ create() {
     echo "graphstar needs Python 3.11 or later. Install it, or set PYTHON to its path." >&2
     exit 1
 }
+
+# Debian's build, for machines that cannot download Playwright's own. Needs root.
+install_chromium() {
+    echo "Installing chromium with apt-get" >&2
+    apt-get update -qq &&
+        DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium
+} >/dev/null
