@@ -9,6 +9,7 @@ from graphstar.collection.comparing import Comparing
 from graphstar.collection.explaining import Explaining
 from graphstar.collection.exporting import Exporting
 from graphstar.collection.listing import Listing
+from graphstar.collection.mapping import Mapping
 from graphstar.collection.routing import Routing
 from graphstar.collection.searching import Searching
 from graphstar.collection.watching import Watching
@@ -25,6 +26,7 @@ class Collection(
     Exporting,
     Checking,
     Comparing,
+    Mapping,
     Searching,
     Routing,
 ):

@@ -25,6 +25,11 @@ def line(text: str | None, length: int) -> str:
     return printable(headline(text, None, length))
 
 
+def characters_used(documents: int) -> int:
+    """How much of each text a map of so many documents can use, allowing for white space."""
+    return 2 * min(max(TEXT_BYTES // max(documents, 1), _OPENING), LONGEST_EXCERPT)
+
+
 def excerpts(documents: Sequence[Document]) -> tuple[list[str], list[str]]:
     """Each document's title and the start of its text, which share ``TEXT_BYTES`` evenly."""
     share = TEXT_BYTES // max(len(documents), 1)
@@ -36,11 +41,9 @@ def excerpts(documents: Sequence[Document]) -> tuple[list[str], list[str]]:
     return titles, texts
 
 
-def star_labels(
-    source: Source, chosen: Selection, documents: Sequence[Document], topic_labels: list[str]
-) -> list[str]:
+def star_labels(source: Source, chosen: Selection, topic_labels: list[str]) -> list[str]:
     """Labels for the largest cells, with the phrases that their topic's label has put last."""
-    starts, sizes = chosen.row_starts, np.diff(chosen.row_starts)
+    documents, starts, sizes = chosen.documents, chosen.row_starts, np.diff(chosen.row_starts)
     largest = np.argsort(-sizes, kind="stable")[:MOST_STAR_LABELS]
     largest = largest[sizes[largest] >= FEWEST_LABELLED]
     groups = [documents[starts[i] : starts[i + 1] : -(-sizes[i] // _SAMPLE)] for i in largest]

@@ -82,7 +82,7 @@ def _majorise(points: np.ndarray, wanted: np.ndarray, weights: np.ndarray) -> np
 
 
 def _trade(points: np.ndarray, radii: np.ndarray, wanted: np.ndarray, weights: np.ndarray) -> None:
-    """Let disks of like size swap places where that lowers the stress: a crowd cannot be crossed."""
+    """Swap disks of like size where that lowers the stress, since none can cross a crowd."""
     apart = cdist(points, points).astype(np.float32)
     stress = weights @ apart**2 - 2 * (weights * wanted) @ apart  # of each disk in each place
     change = stress - stress.diagonal()[:, None]

@@ -9,6 +9,7 @@ from graphstar.errors import InputError
 from graphstar.map.page import page
 from graphstar.map.picture import png, svg
 from graphstar.map.scene import Scene, compose
+from graphstar.map.selection import select
 from graphstar.map.source import Source
 from graphstar.pipeline.clustering import Clustering
 from graphstar.text.writers import _write, check_output
@@ -68,7 +69,8 @@ def draw(clustering: Clustering, text: bool = True, title: str = "Topics") -> Ma
     >>> draw(cluster(["oil prices rise", "oil prices fall", "a new striker signs"]))
     Map of 3 documents, 2 stars, 2 topics
     """
-    return Map(compose(Source.of(clustering), title, text))
+    source = Source.of(clustering)
+    return Map(compose(source, select(source), title, text))
 
 
 def check_path(path: str | PathLike[str]) -> Path:

@@ -9,10 +9,10 @@ from graphstar.map.content import centroid_cosines, unit
 from graphstar.map.interior import place_documents, place_stars
 from graphstar.map.palette import GREY, hues
 from graphstar.map.placement import place_topics, rank_correlation
-from graphstar.map.selection import Selection, owners, select
+from graphstar.map.selection import Selection, owners
 from graphstar.map.source import Source
 from graphstar.map.timeline import Timeline, timeline
-from graphstar.progress import counted
+from graphstar.progress import counted, log
 from graphstar.topics.lineage import NO_TERMS
 
 RELATED = 4
@@ -62,16 +62,14 @@ class Scene(NamedTuple):
     timeline: Timeline
 
 
-def compose(source: Source, title: str, text: bool) -> Scene:
-    """The scene of a source. Past the limits, it costs only a sort of the rows more."""
-    chosen = select(source)
-    rows = chosen.rows
-    documents = source.documents(rows)
-    topics, star_disks, correlation = _lay_out(source, chosen, text)
+def compose(source: Source, chosen: Selection, title: str, text: bool) -> Scene:
+    """The scene of what was chosen from a source. It asks the source for nothing more."""
+    rows, documents = chosen.rows, chosen.documents
+    topics, star_disks, correlation = _lay_out(chosen, text)
     place = np.full(len(source.home), -1)
     place[rows] = np.arange(len(rows))
     stars = Stars(
-        captions.star_labels(source, chosen, documents, topics.label),
+        captions.star_labels(source, chosen, topics.label),
         chosen.cell_sizes,
         star_disks,
         place[source.home[rows[chosen.row_starts[:-1]]]],
@@ -95,19 +93,19 @@ def compose(source: Source, title: str, text: bool) -> Scene:
     omitted = ", ".join(
         counted(whole - drawn, noun) for noun, (drawn, whole) in counts.items() if drawn < whole
     )
+    if omitted:
+        log.info(f"The map is at its limits, and leaves out {omitted}.")
     dates = timeline([document.date for document in documents])
     title = captions.line(title, captions.LONGEST_TITLE)
     return Scene(title, summary, omitted, text, correlation, topics, stars, shown, dates)
 
 
-def _lay_out(
-    source: Source, chosen: Selection, text: bool
-) -> tuple[Topics, np.ndarray, float | None]:
+def _lay_out(chosen: Selection, text: bool) -> tuple[Topics, np.ndarray, float | None]:
     """The topics, the stars' disks, and how well the topics' distances follow their content."""
     ids, sizes, starts = chosen.topics, chosen.topic_sizes, chosen.cell_starts
     if len(ids) == 0:
         return Topics(ids, [], sizes, np.empty((0, 3)), ids, [], starts), np.empty((0, 3)), None
-    vectors = unit(source.vectors(chosen.rows))
+    vectors = unit(chosen.vectors)
     cosines = centroid_cosines(vectors, chosen.row_starts[starts])
     radii = np.sqrt(sizes)
     points = place_topics(cosines, radii)
@@ -119,7 +117,7 @@ def _lay_out(
     stars[:, :2] += points[owners(starts)]
 
     labels = [
-        captions.line(source.labels.get(topic), captions.LONGEST_TITLE)
+        captions.line(chosen.labels.get(topic), captions.LONGEST_TITLE)
         if text or size >= captions.FEWEST_LABELLED or topic == NO_TERMS
         else ""
         for topic, size in zip(ids.tolist(), sizes.tolist(), strict=True)

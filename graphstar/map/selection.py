@@ -1,10 +1,13 @@
 """Which topics, stars and documents are drawn, and in what order."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from graphstar.core.similarity import Vectors
 from graphstar.map.source import Source
+from graphstar.text.document import Document
 
 MOST_TOPICS, MOST_CELLS, MOST_DOCUMENTS = 2_000, 30_000, 100_000
 
@@ -22,6 +25,9 @@ class Selection(NamedTuple):
     cell_sizes: np.ndarray
     row_starts: np.ndarray  # likewise each cell's rows
     rows: np.ndarray
+    labels: Mapping[int, str]
+    vectors: Vectors
+    documents: Sequence[Document]
 
 
 def select(source: Source) -> Selection:
@@ -45,9 +51,9 @@ def select(source: Source) -> Selection:
     rows, row_starts = _share(rows, place[rows], MOST_DOCUMENTS)
 
     largest = largest[:MOST_TOPICS]
-    return Selection(
-        topics[largest], topic_sizes[largest], cell_starts, cell_sizes[chosen], row_starts, rows
-    )
+    levels = topics[largest], topic_sizes[largest], cell_starts, cell_sizes[chosen], row_starts
+    labels = source.labels(topics[largest].tolist())
+    return Selection(*levels, rows, labels, source.vectors(rows), source.documents(rows))
 
 
 def owners(starts: np.ndarray) -> np.ndarray:

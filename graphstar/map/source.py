@@ -14,15 +14,15 @@ from graphstar.text.weights import Rarity
 
 
 class Source(NamedTuple):
-    """Arrays with a row for each document, in the order of the ids.
+    """Arrays with a row for each document. ``home`` is the row of its home star's center.
 
-    Vectors and documents are asked for by row, and only for the rows that are drawn.
+    Labels, vectors and documents are asked for once, and only for what is drawn.
     """
 
     topic: np.ndarray
     home: np.ndarray
     similarity: np.ndarray
-    labels: Mapping[int, str]
+    labels: Callable[[list[int]], Mapping[int, str]]
     vectors: Callable[[np.ndarray], Vectors]
     documents: Callable[[np.ndarray], Sequence[Document]]
     analyzer: Analyzer
@@ -34,7 +34,7 @@ class Source(NamedTuple):
             clustering.topic,
             clustering.cover.home,
             clustering.cover.similarity,
-            clustering.labels,
+            lambda _: clustering.labels,
             clustering.linked.vectors.__getitem__,
             lambda rows: [clustering.documents[row] for row in rows.tolist()],
             analyzer_for(clustering.settings.language),
