@@ -85,12 +85,12 @@ def _contract(
     size = 0
     for node in order:
         first = starts[labels[node]]
-        for link in range(network.starts[node], network.starts[node + 1]):
-            other = labels[network.others[link]]
+        for link in range(np.uint32(network.starts[node]), np.uint32(network.starts[node + 1])):
+            other = np.uint32(labels[np.uint32(network.others[link])])
             if places[other] < first:
                 places[other], others[size], weights[size] = size, other, 0
                 size += 1
-            weights[places[other]] += network.weights[link]
+            weights[np.uint32(places[other])] += network.weights[link]
         starts[labels[node] + 1] = size
     return starts, others, weights
 
@@ -113,12 +113,12 @@ def _move(network: Network, price: float, queue: np.ndarray, labels: np.ndarray)
         own, volume = labels[node], volumes[node]
         # Staying has a small head start, so that rounding cannot move a node back and forth.
         touched[0], links[own], size = own, 1e-6 * volume + 1e-30, 1
-        for link in range(starts[node], starts[node + 1]):
+        for link in range(np.uint32(starts[node]), np.uint32(starts[node + 1])):
             if others[link] != node:
-                label = labels[others[link]]
-                touched[size] = label
-                size += links[label] == 0
-                links[label] += weights[link]
+                linked = np.uint32(labels[np.uint32(others[link])])
+                touched[np.uint32(size)] = linked
+                size += links[linked] == 0
+                links[linked] += weights[link]
         totals[own] -= volume
         best, most = own, -np.inf
         for label in touched[:size]:

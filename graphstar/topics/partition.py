@@ -9,12 +9,12 @@ from graphstar.core.similarity import Vectors
 from graphstar.topics.centroids import members, reassigned, squared_sums
 from graphstar.topics.communities import Network, communities
 from graphstar.topics.neighbours import Neighbours, nearest, unit_rows
-from graphstar.topics.scale import EMBEDDINGS, TERMS, Kind, Pieces, best_resolution, consensus
+from graphstar.topics.scale import EMBEDDINGS, TERMS, Kind, Pieces, best_resolution, consensus, is_arbitrary
 
 _NEIGHBOURS = 20
-_PIECE_ROWS = 10
+_PIECE_RESOLUTION = 64
+_ROWS_PER_RESOLUTION = 400
 _FEW_ROWS = 1000
-_IMAGINED_PAIRS = 10
 _LEVEL_STEP = 2
 
 
@@ -48,7 +48,7 @@ def find_topics(vectors: Vectors, level: int = 0) -> Partition:
     kind = EMBEDDINGS if isinstance(unit, np.ndarray) else TERMS
     background = _background(unit, kind)
     network = _network(nearest(unit, _NEIGHBOURS), background, kind)
-    if not len(network.weights):
+    if not network.volumes.any():
         return Partition(np.arange(count, dtype=np.int32), count, count)
     levels = {0: _natural(unit, network, background, kind)}
     for step in range(1, level + 2):
@@ -62,7 +62,10 @@ def _background(unit: Vectors, kind: Kind) -> float:
     """The similarity that means nothing: the mean of all pairs, or a prior where they are few."""
     count = unit.shape[0]
     total = squared_sums(unit, np.zeros(count, np.int32))[0] - count
-    mean = (total + _IMAGINED_PAIRS * kind.unrelated) / (count * (count - 1) + _IMAGINED_PAIRS)
+    pairs = count * (count - 1)
+    # A high mean is soon believed, since some models find all texts alike.
+    imagined = 10 if total > pairs * kind.unrelated else 200
+    mean = (total + imagined * kind.unrelated) / (pairs + imagined)
     return min(mean, kind.unrelated) if kind is TERMS else mean
 
 
@@ -85,11 +88,14 @@ def _natural(unit: Vectors, network: Network, background: float, kind: Kind) -> 
     piece = np.arange(count, dtype=np.int32)
     finest = count / 2
     if count > _FEW_ROWS:
-        finest = count / _PIECE_ROWS
+        finest = max(_PIECE_RESOLUTION, count / _ROWS_PER_RESOLUTION)
         piece = communities(network, finest)
     pieces = Pieces(network.contracted(piece), members(piece) @ unit, np.bincount(piece))
     resolution = best_resolution(pieces, finest, background, kind)
-    labels = communities(network, resolution, consensus(pieces.network, resolution)[piece])
+    labels = consensus(pieces.network, resolution)
+    if kind is EMBEDDINGS and is_arbitrary(pieces, labels, background):
+        return _Level(communities(network, 0), 0.5)
+    labels = communities(network, resolution, labels[piece])
     return _Level(_refined(unit, network, labels), resolution)
 
 

@@ -11,20 +11,21 @@ from graphstar.topics.communities import Network, communities
 
 
 class Kind(NamedTuple):
-    """The exponents that suit one kind of vector; docs/topic-method.md gives the reasons."""
+    """The settings for one kind of vector; docs/topic-method.md gives their reasons."""
 
-    sharpness: int
-    reach: float
-    emphasis: float
-    unrelated: float
+    sharpness: int  # the power of similarity that weighs a link
+    reach: float  # how much cohesion rewards size: 0 not at all, 1 for every pair
+    emphasis: float  # the power of cohesion beside coverage
+    unrelated: float  # a similarity that unrelated documents seldom pass
 
 
-TERMS = Kind(sharpness=2, reach=0.5, emphasis=0.35, unrelated=0.08)
-EMBEDDINGS = Kind(sharpness=6, reach=0.05, emphasis=0.22, unrelated=0.25)
+TERMS = Kind(sharpness=2, reach=0.6, emphasis=0.5, unrelated=0.08)
+EMBEDDINGS = Kind(sharpness=6, reach=0.1, emphasis=0.25, unrelated=0.25)
 
-BROADEST = 0.35
+_BROADEST = 0.35
 _STEP = 2**0.5
 _TOLERANCE = 0.01
+_WEAK_MODULARITY = 0.4
 _RUNS = 8
 
 
@@ -36,43 +37,52 @@ class Pieces(NamedTuple):
     sizes: np.ndarray
 
 
-def cohesion(pieces: Pieces, labels: np.ndarray, background: float, reach: float) -> float:
-    sizes = np.bincount(labels, pieces.sizes)
-    others = sizes - 1
-    alike = (squared_sums(pieces.sums, labels) - sizes) / np.maximum(sizes * others, 1)
-    return float((sizes * others**reach * (alike - background)).sum() / sizes.sum())
-
-
-def ladder(pieces: Pieces, finest: float) -> tuple[np.ndarray, list[np.ndarray]]:
-    resolutions = BROADEST * _STEP ** np.arange(np.log(finest / BROADEST) // np.log(_STEP), -1, -1)
-    rungs = []
-    labels = None
-    for resolution in resolutions:
-        labels = communities(pieces.network, resolution, labels)
-        rungs.append(labels)
-    return resolutions, rungs
-
-
 def best_resolution(pieces: Pieces, finest: float, background: float, kind: Kind) -> float:
-    resolutions, rungs = ladder(pieces, finest)
+    """The resolution whose communities best keep links inside and hold documents that are alike.
+
+    Resolutions that score nearly as well are averaged in, so that a close race causes no jump.
+    """
+    steps = np.log(finest / _BROADEST) // np.log(_STEP)
+    resolutions = _BROADEST * _STEP ** np.arange(steps, -1, -1)
 
     def score(labels: np.ndarray) -> float:
-        tightness = max(cohesion(pieces, labels, background, kind.reach), 1e-9)
-        return pieces.network.coverage(labels) * tightness**kind.emphasis
+        cohesion = max(_cohesion(pieces, labels, background, kind.reach), 1e-9)
+        return pieces.network.coverage(labels) * cohesion**kind.emphasis
 
-    scores = np.array(list(in_threads(score, rungs)))
+    scores = np.array(list(in_threads(score, _ladder(pieces.network, resolutions))))
     weights = (scores / scores.max()) ** (1 / _TOLERANCE)
     return float(np.exp(np.average(np.log(resolutions), weights=weights)))
 
 
 def consensus(network: Network, resolution: float) -> np.ndarray:
-    def run(seed: int) -> np.ndarray:
-        labels = None
-        for factor in (4, 2, 2 ** (0.6 * seed / (_RUNS - 1) - 0.3)):
-            labels = communities(network, factor * resolution, labels, seed)
-        return labels
-
+    """Communities made from the groups that stay together in several runs near ``resolution``."""
     cores = np.zeros(len(network.volumes), np.int64)
-    for labels in in_threads(run, range(_RUNS)):
+    for seed, nudge in enumerate(np.geomspace(0.8, 1.25, _RUNS)):
+        labels = _ladder(network, resolution * np.array([4, 2, nudge]), seed)[-1]
         cores = np.unique(cores * len(cores) + labels, return_inverse=True)[1]
     return communities(network, resolution, cores.astype(np.int32))
+
+
+def is_arbitrary(pieces: Pieces, labels: np.ndarray, background: float) -> bool:
+    """Whether the labels only slice one cloud: they cut many links and add little likeness."""
+    shares = np.bincount(labels, pieces.network.volumes) / pieces.network.volumes.sum()
+    modularity = pieces.network.coverage(labels) - np.square(shares).sum()
+    return modularity < _WEAK_MODULARITY and _cohesion(pieces, labels, background, 0) < background / 4
+
+
+def _ladder(network: Network, resolutions: np.ndarray, seed: int = 0) -> list[np.ndarray]:
+    """Communities at falling resolutions, each found from the one before."""
+    rungs = [communities(network, resolutions[0], seed=seed)]
+    for resolution in resolutions[1:]:
+        rungs.append(communities(network, resolution, rungs[-1], seed))
+    return rungs
+
+
+def _cohesion(pieces: Pieces, labels: np.ndarray, background: float, reach: float) -> float:
+    """The mean of a document's similarity to its fellows, less ``background``, times their number
+    to the power ``reach``."""
+    sizes = np.bincount(labels, pieces.sizes)
+    fellows = sizes - 1
+    alike = (squared_sums(pieces.sums, labels) - sizes) / np.maximum(sizes * fellows, 1)
+    excess = np.where(fellows > 0, alike - background, 0)
+    return float(np.average(excess * fellows**reach, weights=sizes))
