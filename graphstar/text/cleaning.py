@@ -39,7 +39,8 @@ _MAIL_LINE = re.compile(
             ) [ \r\xa0]{{0,4}}$
           | (?:(?<=\n\n)|(?<=\n\r\n))  # a paragraph of contact details
             (?: (?:[^\n|.?]{{1,50}}\ \|\ ){{2}} (?![^\n]{{0,200}}\n[^\n]{{0,200}}---)
-              | (?:[^\n?]{{1,50}}(?<![.:])(?<![.:]\r)\n){{1,5}} (?:Tel|Phone|Mobile)[.: ]{{1,3}}[+(\d]
+              | (?:[^\n?]{{1,50}}(?<![.:])(?<![.:]\r)\n){{1,5}}
+                (?:Tel|Phone|Mobile)[.: ]{{1,3}}[+(\d]
             )
           | CONFIDENTIALITY\ NOTICE | Confidentiality\ [Nn]otice
           | This\ (?:e-?mail|message)\ [^.]{{0,100}}(?:confidential|privileged|intended\ solely)
