@@ -64,7 +64,7 @@ def similarity_blocks(left: Vectors, right: Vectors, measure: str) -> Iterator[n
 def products(left: Vectors, right: Vectors) -> np.ndarray:
     """The inner product of each ``compact`` row on the left with each on the right."""
     found = left @ right.T
-    return found.toarray() if sparse.issparse(found) else found
+    return found if isinstance(found, np.ndarray) else found.toarray()
 
 
 def compact(vectors: Vectors) -> Vectors:

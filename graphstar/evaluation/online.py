@@ -76,4 +76,4 @@ def growth(x: ArrayLike, y: ArrayLike) -> float | None:
     points = np.array([x, y], float)
     points = points[:, points.shape[1] // 2 :]
     logs = np.log(points[:, (points > 0).all(axis=0)])
-    return float(np.polyfit(*logs, 1)[0]) if len(set(logs[0])) > 1 else None
+    return float(np.polyfit(logs[0], logs[1], 1)[0]) if len(set(logs[0])) > 1 else None
