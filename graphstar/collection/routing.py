@@ -27,8 +27,8 @@ DOCUMENTS_PER_TURN = 1000
 class Match:
     """A document that a profile accepts.
 
-    ``star`` is its home star: the closest center, or else itself. ``repeats`` is the id of an earlier match that was
-    delivered for the same star, or ``None`` if this one is news.
+    ``star`` is its home star: the closest center, or else itself. ``repeats`` is the id of an
+    earlier match for the same star, or ``None`` if this one is news.
     """
 
     id: str
