@@ -94,12 +94,13 @@ def plan_rebuild(
     return change
 
 
-def plan_recovery(turn: Turn) -> ChangeSet:
-    """Finish accepted work from the documents and the fit. Its events are stored already."""
-    turn.state, step = read_state(turn.transaction, turn.header)
-    change = ChangeSet(turn.header.successor(), unlinked=turn.state.names(step.added))
-    rewrite(turn, change, step, {}, first_new=0)
-    change.header = replace(change.header, fitted=turn.header.fitted, gone=turn.header.gone)
+def plan_recovery(turn: Turn, moves: Mapping[str, int]) -> ChangeSet:
+    """The graph of accepted work, from its documents, its fit, and their ``moves`` to topics."""
+    state, step = read_state(turn.transaction, turn.header)
+    rows, topics = state.rows(list(moves)), np.array(list(moves.values()), np.int32)
+    state.group_topics.buffer[state.cover.group(rows[rows >= 0])] = topics[rows >= 0]
+    change = ChangeSet(turn.header, unlinked=state.names(step.added))
+    write_graph(state, change, step, step.added)
     return change
 
 

@@ -76,7 +76,7 @@ class Upkeep(Base):
 
     def drop(self, *, confirm: Confirm = True) -> int:
         """Delete the collection and its snapshot; return how many documents it had."""
-        from graphstar.collection.snapshot import snapshot_path
+        from graphstar.collection import snapshot
         from graphstar.store.committing import drop
 
         seen = self._ledger.read(lambda turn: turn.header)
@@ -90,8 +90,7 @@ class Upkeep(Base):
         with suppress(NotFoundError):
             self._ledger.read(work)
         self._ledger.cache.state = None
-        with suppress(OSError):
-            snapshot_path(seen.uid).unlink()
+        snapshot.delete(seen.uid)
         return seen.documents
 
     def rename_topic(self, topic: int, name: str) -> None:

@@ -88,7 +88,6 @@ class Database:
                 yield Transaction(transaction, collection)
             except KeyboardInterrupt:
                 # The connection may be in mid-message. Closing it rolls back at once.
-                self._session.cancel()
                 self.close()
                 raise
             finally:
@@ -115,7 +114,8 @@ class Database:
     def close(self) -> None:
         session, driver = self._session, self._driver
         self._session = self._driver = None
-        for resource in (session, driver):
+        # The driver goes first, or the session would wait for the answer to an interrupted request.
+        for resource in (driver, session):
             if resource is not None:
                 with suppress(exceptions.DriverError, exceptions.Neo4jError, OSError):
                     resource.close()
@@ -146,6 +146,9 @@ class Database:
     def _translating(self) -> Iterator[None]:
         try:
             yield
+        except KeyboardInterrupt:
+            self.close()
+            raise
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
             translated = self._translate(error)
             if type(translated) is UnreachableError:
