@@ -25,6 +25,7 @@ from graphstar.text.values import brief
 if TYPE_CHECKING:
     from graphstar.search.ranking import Query
 
+MAX_JUDGEMENTS = 20_000  # at once, since they are written in one transaction
 _SHOWN = ("name", "method", "threshold", "query", "relevant", "irrelevant", "matched", "delivered")
 
 
@@ -54,6 +55,11 @@ class Feedback(NamedTuple):
                     or key in feedback.forgotten
                 ):
                     raise InputError(f"Document {brief(key)} is given two verdicts. Give it one.")
+        if len(feedback.verdicts) > MAX_JUDGEMENTS:
+            raise InputError(
+                f"{len(feedback.verdicts):,} judgements are too many at once. Give up to "
+                f"{MAX_JUDGEMENTS:,}, and the rest with `graphstar profile judge`."
+            )
         feedback.documents.update((d.id, d) for d in offered if d.id in feedback.verdicts)
         return feedback
 
@@ -101,6 +107,8 @@ class Profiles(Querying):
                 raise InputError(
                     f"Collection {self.name!r} has a profile {brief(name)}. Judge it, or drop it."
                 )
+            if turn.header.settings.dense and not turn.header.dimensions:
+                raise InputError(f"Collection {self.name!r} has no vectors yet. Add a document.")
             queries = self._queries(turn, [asked] if asked else [], embedded)
             first = [self._example(turn, query) for query in queries]
             founding = len(first) + len(feedback.verdicts)

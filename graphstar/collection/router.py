@@ -67,8 +67,8 @@ class Batch:
 class Router:
     """Belongs to one state, and so to one fit. Tokens tell when a profile has changed."""
 
-    def __init__(self) -> None:
-        self.trained: dict[str, Trained] = {}
+    def __init__(self, trained: dict[str, Trained]) -> None:
+        self.trained = trained
         self.leads: dict[str, tuple[str, Leads]] = {}
 
     def route(

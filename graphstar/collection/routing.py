@@ -108,7 +108,8 @@ class Routing(Profiles):
             return sent  # The answer to our own commit was lost.
         from graphstar.collection.router import Router
 
-        router = routers.setdefault(turn.state, Router())
+        lasting = self._routers.setdefault(turn.state, Router({}))
+        router = routers.setdefault(turn.state, Router(lasting.trained))
         sent[:] = router.route(
             turn, profiles, documents, embedded, partial(self._maker, turn), token
         )

@@ -10,11 +10,17 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from graphstar.core.duplicates import carriers
-from graphstar.core.graph import Edges
+from graphstar.core.graph import Edges, Graph
 from graphstar.core.join import join
 from graphstar.core.online import NO_ROWS, OnlineCover
 from graphstar.core.similarity import Vectors, least_similarity
-from graphstar.filtering.centroids import Centroids, least_cosine, one_group, star_groups
+from graphstar.filtering.centroids import (
+    Centroids,
+    example_graph,
+    least_cosine,
+    one_group,
+    star_groups,
+)
 from graphstar.filtering.judgements import Judgements
 from graphstar.filtering.learned import Learned
 from graphstar.filtering.linear import Linear
@@ -54,10 +60,11 @@ def run_centroids(trial: Trial, thresholds: np.ndarray) -> dict[str, np.ndarray]
         taught, index = trial.vectors[examples[:count]], index_of(trial.vectors[examples])
         arrivals = np.where(relevant, relevant.cumsum() - 1, -1)[trial.known :]
         whole = Centroids.of(taught, one_group(count), len(examples))
-        edges, filters = join(taught, thresholds.min()), []
+        widest, filters = example_graph(taught, thresholds.min()), []
+        edges = widest.edges()
         for step, threshold in enumerate(thresholds):
-            kept = _above(edges, threshold)
-            centers, stars = (star_groups(count, kept, whole=flag) for flag in (False, True))
+            graph = Graph.of(widest.carrier, _above(edges, threshold))
+            centers, stars = (star_groups(graph, whole=flag) for flag in (False, True))
             groups = (Centroids.of(taught, group, len(examples)) for group in (centers, stars))
             starts = Centroids(*map(np.copy, whole)), *groups
             filters += [(name, step, start) for name, start in zip(names[1:], starts, strict=True)]

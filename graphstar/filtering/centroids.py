@@ -11,8 +11,11 @@ from numba import njit
 from scipy import sparse
 
 from graphstar.core.cover import offline_cover
+from graphstar.core.duplicates import carriers
 from graphstar.core.graph import Edges, Graph
+from graphstar.core.join import join
 from graphstar.core.similarity import Vectors, squared_norms
+from graphstar.core.threshold import DEFAULT_MAX_EDGES
 from graphstar.core.unit import unit_rows
 from graphstar.filtering.judgements import Verdicts
 from graphstar.search.scoring import Index, blocks, cosines
@@ -70,9 +73,17 @@ def one_group(count: int) -> np.ndarray:
     return np.zeros(count, np.int64)
 
 
-def star_groups(count: int, edges: Edges, *, whole: bool) -> np.ndarray:
+def example_graph(vectors: Vectors, threshold: float) -> Graph:
+    """The threshold graph of some examples, with copies held once."""
+    carrier = carriers(vectors)
+    distinct = np.flatnonzero(carrier == np.arange(len(carrier))).astype(np.int32)
+    a, b, weight = join(vectors[distinct], threshold, max_edges=DEFAULT_MAX_EDGES)
+    return Graph.of(carrier, Edges(distinct[a], distinct[b], weight))
+
+
+def star_groups(graph: Graph, *, whole: bool) -> np.ndarray:
     """CLUS's grouping: the ``whole`` home stars, or else their centers alone."""
-    cover = offline_cover(Graph.of(np.arange(count, dtype=np.int32), edges))
+    cover = offline_cover(graph)
     return np.where(cover.center | whole, cover.home, -1)
 
 

@@ -2,10 +2,15 @@
 
 import numpy as np
 
-from graphstar.core.join import join
 from graphstar.core.online import OnlineCover
 from graphstar.core.similarity import Vectors
-from graphstar.filtering.centroids import Centroids, least_cosine, one_group, star_groups
+from graphstar.filtering.centroids import (
+    Centroids,
+    example_graph,
+    least_cosine,
+    one_group,
+    star_groups,
+)
 from graphstar.filtering.judgements import Judgements, Verdicts
 from graphstar.filtering.star import Standing, star_rule
 from graphstar.search.scoring import blocks, cosines, index_of, links
@@ -30,7 +35,7 @@ class CentroidFilter:
         self.threshold = threshold or fallback
         group = one_group(count)
         if self.by_star:
-            group = star_groups(count, join(taught, self.threshold), whole=moving)
+            group = star_groups(example_graph(taught, self.threshold), whole=moving)
         self.centroids = Centroids.of(taught, group, len(self.examples))
         if not (self.by_star or threshold):
             least = least_cosine(self.centroids, self.index, taught)

@@ -33,7 +33,7 @@ class Linear(NamedTuple):
 
     def scores(self, vectors: Vectors) -> np.ndarray:
         """Each row's side of the boundary: the margins lie at -1 and 1."""
-        if self.terms is None:
+        if isinstance(vectors, np.ndarray):
             sums = vectors @ self.weights
         else:
             rows = np.repeat(np.arange(vectors.shape[0]), np.diff(vectors.indptr))

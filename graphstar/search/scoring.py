@@ -63,6 +63,7 @@ def cosines(index: Index, vectors: Vectors) -> np.ndarray:
     scales = unit_scales(vectors)
     if isinstance(index, DenseIndex):
         return (vectors * scales[:, None]) @ index.matrix().T * index.scales.values
+    assert not isinstance(vectors, np.ndarray)
     weights = vectors.data * np.repeat(scales, np.diff(vectors.indptr))
     terms = index.terms.find(vectors.indices)
     return sum_postings(index.postings, vectors.indptr, terms, weights, index.norms.size)
