@@ -35,12 +35,13 @@ class Network(NamedTuple):
         starts = kept.searchsorted(self.starts).astype(np.int32)
         return Network(starts, self.others[kept], self.weights[kept], self.volumes)
 
-    def coverage(self, labels: np.ndarray) -> float:
-        """The share of the weight that lies inside labels."""
-        return float((self.weights * self._inside(labels)).sum(dtype=float) / self.volumes.sum())
+    def kept(self, labels: np.ndarray) -> np.ndarray:
+        """Each node's weight on links to nodes of its own label."""
+        running = np.append(0, np.cumsum(self.weights * self._inside(labels), dtype=float))
+        return np.diff(running[self.starts])
 
     def _inside(self, labels: np.ndarray) -> np.ndarray:
-        return np.repeat(labels, np.diff(self.starts)) == labels[self.others]
+        return np.repeat(labels, np.diff(self.starts)) == labels.take(self.others)
 
 
 def renumbered(labels: np.ndarray) -> np.ndarray:

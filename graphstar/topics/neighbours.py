@@ -19,7 +19,8 @@ _CELL_ROWS = 256
 _PROBED_CELLS = 12
 _EXACT_ROWS = 10_000
 _BLOCK_ROWS = 1024
-_POSTINGS_PER_TERM = 40
+_ALWAYS_READ = 8
+_POSTINGS_PER_TERM = 15
 _POSTINGS_PER_ROW = 500
 _POSTINGS_IN_ALL = 30_000_000
 
@@ -70,12 +71,14 @@ def _search_terms(rows: sparse.csr_array, found: Neighbours) -> None:
 
 def _postings(rows: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each term, where its postings start; and their rows and weights, heaviest first."""
-    # A positive float's leading bits sort as it does, and NumPy sorts 16 bits in linear time.
-    order = (~rows.data.view(np.uint32) >> 16).astype(np.uint16).argsort(kind="stable")
-    by_term = members(rows.indices[order])
-    order = order[by_term.indices]
-    holders = np.repeat(np.arange(rows.shape[0], dtype=np.int32), np.diff(rows.indptr))
-    return by_term.indptr, holders[order], rows.data[order]
+    index = rows.tocsc()
+    # A positive float's bits sort as it does, so a weight and its row can be sorted as one number.
+    packed = (~index.data.view(np.uint32)).astype(np.uint64) << 32 | index.indices.astype(np.uint64)
+    long = np.flatnonzero(np.diff(index.indptr) > _ALWAYS_READ)
+    for start, stop in zip(index.indptr[long], index.indptr[long + 1], strict=True):
+        packed[start:stop].sort()
+    weights = (~(packed >> 32).astype(np.uint32)).view(np.float32)
+    return index.indptr, packed.astype(np.int32), weights
 
 
 def _search_cells(rows: np.ndarray, found: Neighbours) -> None:
@@ -150,7 +153,7 @@ def _scan(
         size = np.uint64(0)
         for entry in range(indptr[row], indptr[row + 1]):
             term, weight = terms[entry], weights[entry]
-            end = min(first[term + 1], first[term] + 2 + int(budget * weight * weight))
+            end = min(first[term + 1], first[term] + _ALWAYS_READ + int(budget * weight * weight))
             for posting in range(np.uint64(first[term]), np.uint64(end)):
                 other = np.uint32(holders[posting])
                 touched[size] = other

@@ -7,9 +7,9 @@ from scipy import sparse
 
 from graphstar.core.similarity import Vectors
 from graphstar.topics.centroids import members, reassigned, squared_sums
-from graphstar.topics.communities import Network, communities
+from graphstar.topics.communities import Network, communities, settled
 from graphstar.topics.neighbours import Neighbours, nearest, unit_rows
-from graphstar.topics.scale import EMBEDDINGS, TERMS, Kind, Pieces, best_resolution, consensus, is_arbitrary
+from graphstar.topics.scale import EMBEDDINGS, TERMS, Kind, Pieces, natural_groups
 
 _NEIGHBOURS = 20
 _PIECE_RESOLUTION = 64
@@ -84,26 +84,25 @@ def _network(neighbours: Neighbours, background: float, kind: Kind) -> Network:
 
 
 def _natural(unit: Vectors, network: Network, background: float, kind: Kind) -> _Level:
+    """Level 0, chosen among groupings of small pieces and then settled row by row."""
     count = unit.shape[0]
-    piece = np.arange(count, dtype=np.int32)
-    finest = count / 2
+    piece, finest = np.arange(count, dtype=np.int32), count / 2
     if count > _FEW_ROWS:
         finest = max(_PIECE_RESOLUTION, count / _ROWS_PER_RESOLUTION)
         piece = communities(network, finest)
-    pieces = Pieces(network.contracted(piece), members(piece) @ unit, np.bincount(piece))
-    resolution = best_resolution(pieces, finest, background, kind)
-    labels = consensus(pieces.network, resolution)
-    if kind is EMBEDDINGS and is_arbitrary(pieces, labels, background):
-        return _Level(communities(network, 0), 0.5)
-    labels = communities(network, resolution, labels[piece])
-    return _Level(_refined(unit, network, labels), resolution)
+    sums = members(piece) @ unit
+    pieces = Pieces(network.contracted(piece), sums, np.bincount(piece), background, kind)
+    labels, resolution = natural_groups(pieces, finest)
+    return _Level(_refined(unit, network, settled(network, resolution, labels[piece])), resolution)
 
 
 def _refined(unit: Vectors, network: Network, labels: np.ndarray) -> np.ndarray:
+    """A centroid knows more words than a few neighbours do; embeddings gain nothing from it."""
     return labels if isinstance(unit, np.ndarray) else reassigned(unit, network, labels)
 
 
 def _finer(unit: Vectors, network: Network, level: _Level, refine: bool) -> _Level:
+    """Raise the resolution until some topic splits. Refining does not change their number."""
     inside = network.within(level.labels)
     found = level
     while found.topics <= level.topics and found.resolution < len(level.labels):
@@ -115,6 +114,7 @@ def _finer(unit: Vectors, network: Network, level: _Level, refine: bool) -> _Lev
 
 
 def _broader(network: Network, level: _Level) -> _Level:
+    """Lower the resolution until some topics join. Those with no link between them never do."""
     topics = network.contracted(level.labels)
     found = level
     while found.topics == level.topics and found.resolution > 1e-3:

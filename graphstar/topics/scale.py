@@ -1,5 +1,6 @@
 """Chooses how broad topics are, from the documents alone."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from graphstar.core.similarity import Vectors
 from graphstar.parallel import in_threads
 from graphstar.topics.centroids import squared_sums
-from graphstar.topics.communities import Network, communities
+from graphstar.topics.communities import Network, communities, renumbered
 
 
 class Kind(NamedTuple):
@@ -19,55 +20,99 @@ class Kind(NamedTuple):
     unrelated: float  # a similarity that unrelated documents seldom pass
 
 
-TERMS = Kind(sharpness=2, reach=0.6, emphasis=0.5, unrelated=0.08)
-EMBEDDINGS = Kind(sharpness=6, reach=0.1, emphasis=0.25, unrelated=0.25)
+TERMS = Kind(sharpness=2, reach=0.6, emphasis=0.45, unrelated=0.08)
+EMBEDDINGS = Kind(sharpness=6, reach=0.1, emphasis=0.22, unrelated=0.25)
 
 _BROADEST = 0.35
 _STEP = 2**0.5
 _TOLERANCE = 0.01
 _WEAK_MODULARITY = 0.4
 _RUNS = 8
+_SPLIT_STEPS = 8
+_PART_COST = 0.01
 
 
 class Pieces(NamedTuple):
-    """Small groups of documents: their links, the sums of their unit vectors, and their sizes."""
+    """Small groups of documents that stand in for them, and how their groupings are judged."""
 
     network: Network
     sums: Vectors
     sizes: np.ndarray
+    background: float
+    kind: Kind
+
+    def likeness(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each group's documents, and the mean similarity of two of them above the background."""
+        sizes = np.bincount(labels, self.sizes)
+        mean = (squared_sums(self.sums, labels) - sizes) / np.maximum(sizes * (sizes - 1), 1)
+        return sizes, np.where(sizes > 1, mean - self.background, 0)
+
+    def scores(self, labels: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        """How well ``labels`` divide each parent: the links kept times a power of the cohesion.
+
+        Fewer groups keep more links. Cohesion sums, over documents, their group's likeness times a
+        power of its size, so it falls when unlike groups are joined.
+        """
+        sizes, likeness = self.likeness(labels)
+        parent = np.empty(len(sizes), np.int32)
+        parent[labels] = parents
+        cohesion = np.bincount(parent, sizes * likeness * (sizes - 1) ** self.kind.reach)
+        kept = np.bincount(parents, self.network.kept(labels))
+        return kept * np.maximum(cohesion, 1e-9) ** self.kind.emphasis
 
 
-def best_resolution(pieces: Pieces, finest: float, background: float, kind: Kind) -> float:
-    """The resolution whose communities best keep links inside and hold documents that are alike.
+def natural_groups(pieces: Pieces, finest: float) -> tuple[np.ndarray, float]:
+    """The pieces' topics, and the resolution, ``finest`` at most, that suits the whole set."""
+    resolution = _best_resolution(pieces, finest)
+    labels = _consensus(pieces.network, resolution)
+    if pieces.kind is EMBEDDINGS and _is_arbitrary(pieces, labels):
+        return communities(pieces.network, 0, labels), _BROADEST
+    return _split(pieces, labels, resolution), resolution
 
-    Resolutions that score nearly as well are averaged in, so that a close race causes no jump.
-    """
+
+def _best_resolution(pieces: Pieces, finest: float) -> float:
+    """Resolutions that score nearly as well are averaged in: a close race causes no jump."""
     steps = np.log(finest / _BROADEST) // np.log(_STEP)
     resolutions = _BROADEST * _STEP ** np.arange(steps, -1, -1)
-
-    def score(labels: np.ndarray) -> float:
-        cohesion = max(_cohesion(pieces, labels, background, kind.reach), 1e-9)
-        return pieces.network.coverage(labels) * cohesion**kind.emphasis
-
-    scores = np.array(list(in_threads(score, _ladder(pieces.network, resolutions))))
+    score = partial(pieces.scores, parents=np.zeros(len(pieces.sizes), np.int32))
+    scores = np.concatenate(list(in_threads(score, _ladder(pieces.network, resolutions))))
     weights = (scores / scores.max()) ** (1 / _TOLERANCE)
     return float(np.exp(np.average(np.log(resolutions), weights=weights)))
 
 
-def consensus(network: Network, resolution: float) -> np.ndarray:
+def _consensus(network: Network, resolution: float) -> np.ndarray:
     """Communities made from the groups that stay together in several runs near ``resolution``."""
-    cores = np.zeros(len(network.volumes), np.int64)
-    for seed, nudge in enumerate(np.geomspace(0.8, 1.25, _RUNS)):
-        labels = _ladder(network, resolution * np.array([4, 2, nudge]), seed)[-1]
-        cores = np.unique(cores * len(cores) + labels, return_inverse=True)[1]
-    return communities(network, resolution, cores.astype(np.int32))
+    nudges = np.geomspace(0.8, 1.25, _RUNS)
+
+    def run(seed: int) -> np.ndarray:
+        return _ladder(network, resolution * np.array([4, 2, nudges[seed]]), seed)[-1]
+
+    runs = np.column_stack(list(in_threads(run, range(_RUNS))))
+    cores = np.unique(runs, axis=0, return_inverse=True)[1]
+    return communities(network, resolution, cores.ravel().astype(np.int32))
 
 
-def is_arbitrary(pieces: Pieces, labels: np.ndarray, background: float) -> bool:
+def _is_arbitrary(pieces: Pieces, labels: np.ndarray) -> bool:
     """Whether the labels only slice one cloud: they cut many links and add little likeness."""
-    shares = np.bincount(labels, pieces.network.volumes) / pieces.network.volumes.sum()
-    modularity = pieces.network.coverage(labels) - np.square(shares).sum()
-    return modularity < _WEAK_MODULARITY and _cohesion(pieces, labels, background, 0) < background / 4
+    volumes = pieces.network.volumes
+    chance = np.square(np.bincount(labels, volumes) / volumes.sum()).sum()
+    modularity = pieces.network.kept(labels).sum() / volumes.sum() - chance
+    sizes, likeness = pieces.likeness(labels)
+    added = np.average(likeness, weights=sizes)
+    return bool(modularity < _WEAK_MODULARITY and added < pieces.background / 4)
+
+
+def _split(pieces: Pieces, labels: np.ndarray, resolution: float) -> np.ndarray:
+    """Let each group take its own best resolution, since one lumps small stories together."""
+    resolutions = resolution * _STEP ** np.arange(_SPLIT_STEPS, 0, -1)
+    rungs = [labels, *reversed(_ladder(pieces.network.within(labels), resolutions))]
+
+    def scores(parts: np.ndarray) -> np.ndarray:
+        counts = np.bincount(labels[np.unique(parts, return_index=True)[1]])
+        return pieces.scores(parts, labels) * (1 - _PART_COST) ** counts
+
+    rung = np.argmax(list(in_threads(scores, rungs)), axis=0)[labels]
+    return renumbered(np.choose(rung, rungs) * len(rungs) + rung)
 
 
 def _ladder(network: Network, resolutions: np.ndarray, seed: int = 0) -> list[np.ndarray]:
@@ -76,13 +121,3 @@ def _ladder(network: Network, resolutions: np.ndarray, seed: int = 0) -> list[np
     for resolution in resolutions[1:]:
         rungs.append(communities(network, resolution, rungs[-1], seed))
     return rungs
-
-
-def _cohesion(pieces: Pieces, labels: np.ndarray, background: float, reach: float) -> float:
-    """The mean of a document's similarity to its fellows, less ``background``, times their number
-    to the power ``reach``."""
-    sizes = np.bincount(labels, pieces.sizes)
-    fellows = sizes - 1
-    alike = (squared_sums(pieces.sums, labels) - sizes) / np.maximum(sizes * fellows, 1)
-    excess = np.where(fellows > 0, alike - background, 0)
-    return float(np.average(excess * fellows**reach, weights=sizes))
