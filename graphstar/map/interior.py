@@ -3,27 +3,29 @@
 import numpy as np
 
 from graphstar.core.similarity import Vectors
-from graphstar.map.content import plane, unit
+from graphstar.map.content import cosines
 from graphstar.map.packing import GOLDEN_ANGLE, even_out, on_circle, pack
+from graphstar.map.placement import place_points
 from graphstar.map.selection import owners
 
-# The share of a topic's radius that its stars may reach, and of a star's that its satellites may.
-REACH = 0.93
+# The share of a topic's radius that its stars may reach.
+REACH = 0.95
+LANDMARKS = 200
 
 
-def place_stars(leaders: Vectors, sizes: np.ndarray) -> np.ndarray:
+def place_stars(vectors: Vectors, sizes: np.ndarray) -> np.ndarray:
     """A row of x, y and radius for each star in the unit disk, with similar ones together.
 
-    ``leaders`` has a vector for each star. Areas are proportional to ``sizes``.
+    Areas are proportional to ``sizes``, which fall.
     """
     radii = np.sqrt(sizes)
     if len(sizes) == 1:
-        return np.array([[0, 0, REACH - 0.07]])
+        return np.array([[0, 0, REACH - 0.1]])
     spaced = radii + 0.16
     wall = np.sqrt(np.sum(spaced**2) / 0.85)
     points = on_circle(np.arange(len(sizes)) * GOLDEN_ANGLE)
     if len(sizes) > 5:
-        points = even_out(plane(unit(leaders)) * np.sqrt(len(sizes)) / 2, spaced)
+        points = even_out(_near_landmarks(vectors) + points / 50, spaced)
     points = pack(points * np.maximum(wall - spaced / 2, 0.1)[:, None], spaced, wall)
     return np.column_stack([points, radii]) * REACH / np.max(np.hypot(*points.T) + radii)
 
@@ -36,3 +38,12 @@ def place_documents(stars: np.ndarray, starts: np.ndarray) -> np.ndarray:
     step = np.where(count <= 8, 2 * np.pi / np.maximum(count - 1, 1), GOLDEN_ANGLE)
     reach = np.sqrt((place + 2.5) / (count + 1.5)) * (1 - 0.55 / np.sqrt(count)) * (place > 0)
     return stars[star, :2] + on_circle(place * step + star) * (reach * stars[star, 2])[:, None]
+
+
+def _near_landmarks(vectors: Vectors) -> np.ndarray:
+    """The largest stars are placed by content, and each other one among those most like it."""
+    count = min(vectors.shape[0], LANDMARKS)
+    alike = cosines(vectors, count)
+    landmarks = place_points(alike[:count])
+    pulls = np.maximum(alike, 1e-3) ** 8
+    return pulls @ landmarks / pulls.sum(axis=1, keepdims=True)

@@ -6,6 +6,8 @@ from unicodedata import east_asian_width
 
 SMALLEST, LARGEST = 11.0, 30.0
 LEADING = 1.2
+# So many of the largest disks are labelled even if the words reach far over the rim.
+PROMINENT = 45
 
 
 class Line(NamedTuple):
@@ -46,14 +48,12 @@ def letter(labels: list[str], disks: list[list[float]]) -> list[Label]:
     """A label for each disk that has room for one, the first disks having first choice."""
     placed: list[Label] = []
     for topic, (text, (x, y, radius)) in enumerate(zip(labels, disks, strict=True)):
-        if text and radius >= SMALLEST:
+        if text and radius >= (7 if topic < PROMINENT else 11):
+            room = max(3.2 * radius, 110 * (topic < PROMINENT))
             for lines in _wordings(text.split(", "), radius):
                 label = Label(topic, x, y, lines)
                 inside = label.width**2 + label.height**2 <= (1.94 * radius) ** 2
-                # A last resort may reach over the rim, though not far.
-                last = (
-                    lines[0].size == SMALLEST and lines[-1].bold and label.width < 3.2 * radius + 14
-                )
+                last = lines[0].size == SMALLEST and lines[-1].bold and label.width < room
                 if (inside or last) and not any(map(label.meets, placed)):
                     placed.append(label)
                     break

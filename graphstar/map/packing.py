@@ -50,7 +50,7 @@ def pack(points: np.ndarray, radii: np.ndarray, wall: float = np.inf) -> np.ndar
     # Disks on one spot or one line would have no direction to part in.
     points = points + 0.02 * radii[:, None] * on_circle(turn)
     order = np.argsort(points[:, 0] - radii)
-    _push(points, radii * 1.03, order, wall, 1 + 0.015 / (10 + np.sqrt(len(radii))), 1500)
+    _push(points, radii * 1.03, order, wall, 1.0007, 1500)
     return points / _push(points, radii, order, np.inf, 1.0, 0)
 
 

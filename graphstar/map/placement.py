@@ -1,10 +1,11 @@
 """Where the topics' disks go: the more two differ in content, the farther apart."""
 
+from functools import cache
+
 import numpy as np
 from scipy.spatial.distance import cdist, pdist, squareform
 
-from graphstar.map.content import plane
-from graphstar.map.packing import nudge, pack
+from graphstar.map.packing import nudge, on_circle, pack
 
 ASPECT = 1.4
 # The share of the map's ellipse that the disks and their margins fill.
@@ -26,14 +27,10 @@ def place_topics(cosines: np.ndarray, radii: np.ndarray) -> np.ndarray:
     if count < 3:
         return np.array([[-1.0, 0], [1, 0]])[:count] * spaced[:, None] * (count - 1)
     width = np.sqrt(np.sum(spaced**2) / FILL * ASPECT)
-    wanted = _distances(cosines) * width
-    points = plane(wanted - wanted.mean(axis=0)) * width * np.sqrt(count) / 2
-    points = points + np.random.default_rng(0).normal(0, width / 100, points.shape)
-    wanted = np.maximum(wanted, spaced[:, None] + spaced, dtype=np.float32)
+    wanted = np.maximum(_distances(cosines) * width, spaced[:, None] + spaced, dtype=np.float32)
     weights = _weights(cosines)
-    for _ in range(FREE_ROUNDS):
-        points = _majorise(points, wanted, weights)
-    points = _levelled(points, radii)
+    points = _free(wanted, weights)
+    points -= np.average(points, axis=0, weights=radii**2)
     top = slice(MOST_TRADED)
     half_axes = np.array([width, width / ASPECT])
     for pull in np.linspace(1, 0, CROWDED_ROUNDS):
@@ -43,6 +40,11 @@ def place_topics(cosines: np.ndarray, radii: np.ndarray) -> np.ndarray:
             _confine(points, spaced, half_axes)
             nudge(points, spaced, 3)
     return pack(points, spaced)
+
+
+def place_points(cosines: np.ndarray) -> np.ndarray:
+    """Like ``place_topics``, but for three or more points with no size, in about a unit disk."""
+    return _free(_distances(cosines), _weights(cosines)) * [1, ASPECT]
 
 
 def rank_correlation(points: np.ndarray, cosines: np.ndarray) -> float | None:
@@ -55,11 +57,15 @@ def rank_correlation(points: np.ndarray, cosines: np.ndarray) -> float | None:
 
 def _distances(cosines: np.ndarray) -> np.ndarray:
     """The distance that each pair wants, in an ellipse whose long radius is 1."""
-    area, turn = np.random.default_rng(0).random((2, 1024))
-    even = np.sqrt(area) * np.exp(2j * np.pi * turn)
-    lengths = np.sort(pdist(np.column_stack([even.real, even.imag / ASPECT])))
-    ranks = _ranks(-squareform(cosines, checks=False))
+    ranks, lengths = _ranks(-squareform(cosines, checks=False)), _even_distances()
     return squareform(lengths[(ranks * len(lengths)).astype(int)])
+
+
+@cache
+def _even_distances() -> np.ndarray:
+    area, turn = np.random.default_rng(0).random((2, 1024))
+    points = on_circle(2 * np.pi * turn) * np.sqrt(area)[:, None] / [1, ASPECT]
+    return np.sort(pdist(points)).astype(np.float32)
 
 
 def _weights(cosines: np.ndarray) -> np.ndarray:
@@ -69,6 +75,19 @@ def _weights(cosines: np.ndarray) -> np.ndarray:
     weights = kin.astype(np.float32)
     np.fill_diagonal(weights, 0)
     return weights
+
+
+def _free(wanted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Points at about the wanted distances: classical scaling, then majorisation."""
+    noise = np.random.default_rng(0).standard_normal((len(wanted), 2), np.float32)
+    points, squares = noise, wanted**2
+    for _ in range(12):
+        points = squares @ (points - points.mean(axis=0))
+        points = np.linalg.qr(points - points.mean(axis=0)).Q
+    points = (points * np.sqrt(len(points)) + noise / 50) * wanted.mean() / 2
+    for _ in range(FREE_ROUNDS):
+        points = _majorise(points, wanted, weights)
+    return _levelled(points)
 
 
 def _majorise(points: np.ndarray, wanted: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -93,10 +112,10 @@ def _trade(points: np.ndarray, radii: np.ndarray, wanted: np.ndarray, weights: n
     points[mutual] = points[partner[mutual]]
 
 
-def _levelled(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """Centered, with the long axis level and the largest disk towards the top left."""
-    points = points - np.average(points, axis=0, weights=radii**2)
-    points = points @ np.linalg.eigh((points.T * radii) @ points).eigenvectors[:, ::-1]
+def _levelled(points: np.ndarray) -> np.ndarray:
+    """Centered, with the long axis level and the first point towards the top left."""
+    points = points - points.mean(axis=0)
+    points = points @ np.linalg.eigh(points.T @ points).eigenvectors[:, ::-1]
     return points * np.where(points[0] > 0, -1, 1)
 
 

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from graphstar.map import captions
-from graphstar.map.content import centroid_cosines, unit
+from graphstar.map.content import cosines, sums, unit
 from graphstar.map.interior import place_documents, place_stars
 from graphstar.map.palette import GREY, hues
 from graphstar.map.placement import place_topics, rank_correlation
 from graphstar.map.selection import Selection, owners
 from graphstar.map.source import Source
 from graphstar.map.timeline import Timeline, timeline
+from graphstar.parallel import in_threads
 from graphstar.progress import counted, log
 from graphstar.topics.lineage import NO_TERMS
 
@@ -105,14 +106,14 @@ def _lay_out(chosen: Selection, text: bool) -> tuple[Topics, np.ndarray, float |
     ids, sizes, starts = chosen.topics, chosen.topic_sizes, chosen.cell_starts
     if len(ids) == 0:
         return Topics(ids, [], sizes, np.empty((0, 3)), ids, [], starts), np.empty((0, 3)), None
-    vectors = unit(chosen.vectors)
-    cosines = centroid_cosines(vectors, chosen.row_starts[starts])
+    cells = sums(unit(chosen.vectors), chosen.row_starts)
+    alike = cosines(sums(cells, starts), len(ids))
     radii = np.sqrt(sizes)
-    points = place_topics(cosines, radii)
+    points = place_topics(alike, radii)
 
-    leaders = vectors[chosen.row_starts[:-1]]
-    spans = map(slice, starts[:-1], starts[1:])
-    stars = np.vstack([place_stars(leaders[span], chosen.cell_sizes[span]) for span in spans])
+    spans = list(map(slice, starts[:-1], starts[1:]))
+    inner = in_threads(lambda span: place_stars(cells[span], chosen.cell_sizes[span]), spans)
+    stars = np.vstack(list(inner))
     stars *= radii[owners(starts), None]
     stars[:, :2] += points[owners(starts)]
 
@@ -126,13 +127,13 @@ def _lay_out(chosen: Selection, text: bool) -> tuple[Topics, np.ndarray, float |
     hue = np.full(len(ids), GREY)
     hue[~minor] = hues(points[~minor], radii[~minor])
     disks = np.column_stack([points, radii])
-    topics = Topics(ids, labels, sizes, disks, hue, _related(cosines), starts)
-    return topics, stars, rank_correlation(points, cosines)
+    topics = Topics(ids, labels, sizes, disks, hue, _related(alike), starts)
+    return topics, stars, rank_correlation(points, alike)
 
 
-def _related(cosines: np.ndarray) -> list[list[int]]:
+def _related(alike: np.ndarray) -> list[list[int]]:
     """For each topic, the few most like it."""
-    nearest = np.argsort(-cosines, axis=1)[:, : RELATED + 1].tolist()
+    nearest = np.argsort(-alike, axis=1)[:, : RELATED + 1].tolist()
     return [
-        [j for j in row if j != i and cosines[i, j] > 0][:RELATED] for i, row in enumerate(nearest)
+        [j for j in row if j != i and alike[i, j] > 0][:RELATED] for i, row in enumerate(nearest)
     ]

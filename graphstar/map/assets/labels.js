@@ -76,17 +76,24 @@ function write(box, ink, halo, alpha) {
   }
 }
 
-/** Names a topic or a star in its disk. The last resort may reach over the rim, though not far. */
+/** How wide a label may be as a last resort. The largest of their kind may reach far over the rim. */
+function labelRoom(node) {
+  const radius = node.r * camera.scale;
+  if (node.rank < 45 && node.label && radius >= 7) return Math.max(110, 3.2 * radius);
+  return radius >= 11 ? 3.2 * radius : 0;
+}
+
+/** Names a topic or a star in its disk. */
 function labelDisk(node, alpha) {
   const radius = node.r * camera.scale;
-  if (radius < 11 || alpha < 0.05) return;
+  if (alpha < 0.05 || !labelRoom(node)) return;
   const { ink, disk, star } = shades(node);
   const isTopic = node.kind === "topic";
   const choices =
     isTopic || node.label ? wordings(nameOf(node), radius, isTopic ? 30 : 19) : titles(node, radius);
   for (const lines of choices) {
     const box = boxOf(lines, screenX(node), screenY(node));
-    const last = lines[0].size === SMALLEST && lines.at(-1).weight > 500 && box.width < 3.2 * radius + (isTopic ? 14 : 0);
+    const last = lines[0].size === SMALLEST && lines.at(-1).weight > 500 && box.width < labelRoom(node);
     if ((last || Math.hypot(box.width, box.height) <= 1.94 * radius) && isFree(box)) {
       return write(box, ink, isTopic ? disk : star, alpha);
     }

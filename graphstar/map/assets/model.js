@@ -26,7 +26,10 @@ function readDisks(kind, table, parts) {
     const [x, y, r] = [X, Y, 2].map((column) => table.disk[3 * i + column]);
     const children = parts.slice(table.starts[i], table.starts[i + 1]);
     const node = { kind, x, y, r, size, label: table.label[i], children, parent: null, found: 0 };
-    for (const child of children) child.parent = node;
+    children.forEach((child, rank) => {
+      child.parent = node;
+      child.rank = rank;
+    });
     return node;
   });
 }
@@ -42,6 +45,9 @@ const documents = data.documents.id.map((id, i) => ({
   similarity: data.documents.similarity[i],
   minute: data.timeline.minutes[i],
   parent: null,
+  rank: 0,
+  bar: -1,
+  folded: null,
   matches: true,
   found: 0,
 }));
@@ -51,6 +57,7 @@ const root = { kind: "root", children: topics, parent: null, found: 0 };
 
 topics.forEach((topic, i) => {
   topic.parent = root;
+  topic.rank = i;
   topic.id = data.topics.id[i];
   topic.hue = data.topics.hue[i];
   topic.related = data.topics.related[i].map((other) => topics[other]);
@@ -88,13 +95,15 @@ function nameOf(node) {
 /** Marks the documents that hold every word. One without text answers to its labels. */
 function matchWords(query) {
   state.words = fold(query).split(/\s+/).filter(Boolean);
-  // A word matches from its start, except in scripts that do not mark where words start.
-  const tests = state.words.map((word) => new RegExp(wordPattern(word)));
+  const tests = wordTests();
   for (const item of documents) {
     item.matches = tests.every((test) => test.test((item.folded ??= fold(searchable(item)))));
   }
 }
 
+const wordTests = () => state.words.map((word) => new RegExp(wordPattern(word)));
+
+/** A word in Latin letters matches from the start of a word; others match anywhere. */
 function wordPattern(word) {
   return (/^[a-z0-9]/.test(word) ? "\\b" : "") + word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

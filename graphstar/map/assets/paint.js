@@ -107,6 +107,6 @@ function paint() {
   if (state.open.kind === "document") outline(state.open.parent, 1.5);
   outline(state.open, 1.5);
   outline(state.pointed, 2.5);
-  paintLabels(seenTopics, seenStars.filter((star) => star.r * camera.scale >= 11));
+  paintLabels(seenTopics, seenStars.filter(labelRoom));
   document.body.dataset.drawn = seenTopics.length;
 }

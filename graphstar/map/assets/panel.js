@@ -110,10 +110,17 @@ function heading(node) {
   ];
 }
 
+const foundDocuments = (node) =>
+  node.children ? node.children.filter((child) => child.found).flatMap(foundDocuments) : node;
+
+/** Where the matches lie, and then the matches: first those whose titles match. */
 function foundIn(node) {
   const groups = node.children.filter((child) => child.found).sort((a, b) => b.found - a.found);
-  const members = documents.filter((item) => item.found && within(item, node));
-  if (!members.length) return [note("No document here matches.")];
+  if (!groups.length) return [note("No document here matches.")];
+  const found = groups.flatMap(foundDocuments);
+  const tests = wordTests();
+  const inTitle = new Set(found.filter(({ title }) => tests.every((test) => test.test(fold(title)))));
+  const members = [...inTitle, ...found.filter((item) => !inTitle.has(item))];
   return [
     ...list(`Found in ${counted(groups.length, groups[0].kind)}`, groups, 5),
     ...list(counted(members.length, "document"), members),
