@@ -5,7 +5,6 @@ The recipes' labels are cached under a hash of the vectors: only the first run t
 """
 
 import os
-import random
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -20,6 +19,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import graphstar
 from benchmarks.harness import labels, load, minilm, print_table, tfidf
+from benchmarks.peers.leiden import communities
 from graphstar.core.duplicates import fingerprints
 from graphstar.core.similarity import Vectors
 from graphstar.evaluation.agreement import bcubed, nmi
@@ -45,19 +45,12 @@ def nearest(vectors: Vectors, k: int) -> tuple[np.ndarray, np.ndarray]:
 
 def leiden(vectors: Vectors) -> np.ndarray:
     """Neo4j's usual recipe: modularity of the weighted graph of ten nearest neighbours."""
-    import igraph
-
     distances, rows = nearest(vectors, 10)
     weights = np.maximum(1 - distances, 0).ravel()
     graph = sparse.csr_array(
         (weights, rows.ravel(), np.arange(0, rows.size + 1, 10)), shape=(len(rows), len(rows))
     )
-    edges = sparse.triu(graph.maximum(graph.T))
-    random.seed(0)
-    found = igraph.Graph(len(rows), np.column_stack(edges.coords).tolist()).community_leiden(
-        "modularity", weights=edges.data.tolist()
-    )
-    return np.array(found.membership)
+    return communities(graph)
 
 
 def umap_hdbscan(vectors: Vectors) -> np.ndarray:
