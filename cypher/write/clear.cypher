@@ -1,4 +1,4 @@
-// Deletes at most $limit nodes with $label whose version, if any, is above $after; counts them.
+// Deletes at most $limit nodes with $label (if $after is set, of later versions); counts them.
 // Labels are spelled out because a dynamic one would scan the user's nodes too.
 CALL () {
   MATCH (n:StarStaged {collection: $collection}) WHERE $label = 'StarStaged' RETURN n
@@ -17,7 +17,7 @@ CALL () {
   UNION ALL
   MATCH (n:StarDelivery {collection: $collection}) WHERE $label = 'StarDelivery' RETURN n
 }
-WITH n WHERE coalesce(n.version, 0) > $after
+WITH n WHERE $after IS NULL OR n.version > $after
 WITH n LIMIT $limit
 DETACH DELETE n
 RETURN count(*) AS deleted

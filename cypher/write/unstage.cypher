@@ -1,5 +1,5 @@
 // Puts at most $limit staged replacements in place, and counts them.
-MATCH (s:StarStaged {collection: $collection})
+MATCH (s:StarStaged {collection: $collection}) WHERE s._note IS NULL
 WITH s LIMIT $limit
 CALL (s) {
   MATCH (d:StarDocument {collection: $collection, id: s.id})

@@ -74,7 +74,7 @@ class Cache:
         _replay(state, ids, transaction, header)
         state.make_room(header.next_topic)
         state.born.buffer[[topic for entry in later for topic in entry["born"] or ()]] = True
-        self.unsaved += len(ids)
+        self.unsaved += max(len(ids), len(later))
         return True
 
 

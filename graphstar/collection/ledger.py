@@ -6,7 +6,9 @@ import math
 import random
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -28,6 +30,18 @@ Result = TypeVar("Result")
 PATIENCE_SECONDS = 30
 LEAST_RETRIES = 4
 QUIET_SECONDS = 3
+
+_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+
+
+@contextmanager
+def patient_until(stop: threading.Event) -> Iterator[None]:
+    """Make this thread wait for a lost server for as long as ``stop`` is not set."""
+    token = _stop.set(stop)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
 
 
 class Turn:
@@ -79,19 +93,21 @@ class Ledger:
 
     def read(self, work: Callable[[Turn], Result], *, create: bool = False) -> Result:
         """The result of ``work``, whose transaction is rolled back unless it commits it."""
-        give_up, failures = math.inf, 0
+        since, failures, told = math.inf, 0, False
         with self.mutex:
             while True:
                 try:
                     return self._attempt(work, create)
                 except UnreachableError as error:
-                    give_up = min(give_up, time.monotonic() + PATIENCE_SECONDS)
-                    failures += 1
-                    hopeless = failures > LEAST_RETRIES and time.monotonic() > give_up
-                    if hopeless or not self.database.has_answered:
+                    since, failures = min(since, time.monotonic()), failures + 1
+                    waited, stop = time.monotonic() - since, _stop.get()
+                    enough = stop.is_set() if stop else waited > PATIENCE_SECONDS
+                    if (enough and failures > LEAST_RETRIES) or not self.database.has_answered:
                         raise
-                    log.debug(f"{error} Trying again.")
-                    time.sleep(random.uniform(0.02, 0.3))
+                    if waited > QUIET_SECONDS and not told:
+                        told = True
+                        log.warning(f"{error} Still trying.")
+                    time.sleep(random.uniform(0.02, 0.3) + min(waited / 10, 1))
 
     def write(
         self, plan: Callable[[Turn], tuple[ChangeSet | None, Result]], *, create: bool = False
@@ -154,8 +170,8 @@ class Ledger:
                     continue
             if not announced:
                 announced = True
-                doing = "dropping" if header.state == DROPPING else "writing a large change to"
-                log.warning(f"Waiting: another process is {doing} collection {self.name!r}.")
+                doing = "dropped" if header.state == DROPPING else "given a large change"
+                log.warning(f"Waiting: collection {self.name!r} is being {doing}.")
             time.sleep(0.2)
 
     def _lock(self, transaction: Transaction, making: bool) -> tuple[Header, bool] | None:
@@ -173,7 +189,13 @@ class Ledger:
             self._has_locked = True
 
     def _recover(self, transaction: Transaction, header: Header) -> None:
+        from graphstar.collection import snapshot
         from graphstar.collection.planning import plan_recovery
         from graphstar.store.committing import recover
 
-        recover(self.database, transaction, header, lambda t: plan_recovery(Turn(self, t, header)))
+        def recompute(reading: Transaction, moves: dict[str, int]) -> ChangeSet:
+            return plan_recovery(Turn(self, reading, header), moves)
+
+        if header.state == DROPPING:
+            snapshot.delete(header.uid)
+        recover(self.database, transaction, header, recompute)

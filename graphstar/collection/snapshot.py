@@ -90,6 +90,11 @@ def load(uid: str) -> State | None:
         return None
 
 
+def delete(uid: str) -> None:
+    with suppress(OSError):
+        snapshot_path(uid).unlink()
+
+
 class _Unpickler(pickle.Unpickler):
     """Builds our containers and NumPy's arrays and nothing else, so a file cannot run code."""
 

@@ -6,24 +6,30 @@ the work dies. One commit accepts it. While ``applying``, Neo4j holds everything
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
+from typing import Any
 
-from graphstar.parallel import spans
+import orjson
+
 from graphstar.progress import log, progress
 from graphstar.store.changeset import ChangeSet, apply
 from graphstar.store.connection import Database, Transaction
 from graphstar.store.header import APPLYING, DROPPING, READY, STAGING, Header, new_token
-from graphstar.store.lease import DOCUMENTS_AT_ONCE, OTHER_LABELS, Lease
+from graphstar.store.lease import OTHER_LABELS, Lease, portions
 
-LOG_LENGTH = 10_000
+REPLACEMENTS_AT_ONCE = 500
+LOG_LENGTH, TRIM_EVERY = 10_000, 1_000  # versions
 
 
 def commit(database: Database, transaction: Transaction, before: Header, change: ChangeSet) -> None:
     """Write a change set, starting in the ``transaction`` that locked the collection."""
-    if change.header.version % 1000 == 0:
+    if change.header.version % TRIM_EVERY == 0:
         transaction.run("write/trim-log", before=change.header.version - LOG_LENGTH)
     if not change.is_big():
-        _write_extras(transaction, change)
+        _write_fit(transaction, change)
+        if change.others:
+            transaction.run("write/restore", nodes=change.others)
         apply(transaction, change.whole(before))
         transaction.commit()
         return
@@ -35,34 +41,40 @@ def commit(database: Database, transaction: Transaction, before: Header, change:
         _link(lease, change)
         _accept(lease, before, change, READY)
         return
+    _stage_notes(lease, change)
     _accept(lease, before, change, APPLYING)
-    _drain(lease)
-    _link(lease, change)
-    lease.apply({"header": {"state": READY}})
+    _drain(lease, change.removed)
+    _finish(lease, change)
 
 
 def recover(
     database: Database,
     transaction: Transaction,
     header: Header,
-    recompute: Callable[[Transaction], ChangeSet],
+    recompute: Callable[[Transaction, dict[str, int]], ChangeSet],
 ) -> None:
-    """Undo or finish big work whose lease has lapsed. It may itself be killed and run again."""
-    lease = Lease(database, header.name, new_token())
+    """Undo or finish big work whose lease has lapsed. It may itself be killed and run again.
+
+    ``recompute`` gives the whole graph, given the topics that documents were to move to.
+    """
     verb = "Undoing" if header.state == STAGING else "Finishing"
     log.warning(f"{verb} interrupted work on collection {header.name!r}.")
     if header.state == DROPPING or header.version == 0:
         drop(database, transaction, header)
-    elif header.state == STAGING:
-        lease.take(transaction, STAGING)
+        return
+    lease = Lease(database, header.name, new_token())
+    lease.take(transaction, header.state)
+    if header.state == STAGING:
         _undo(lease, header)
-    else:
-        lease.take(transaction, APPLYING)
-        _drain(lease)
-        with lease.batch() as reading:
-            change = recompute(reading)
-        _link(lease, change)
-        _accept(lease, header, change, READY)
+        return
+    notes = defaultdict(list)
+    for kind, items in map(orjson.loads, lease.run("read/staged-notes")):
+        notes[kind] += items
+    _drain(lease, notes["removed"])
+    with lease.batch() as reading:
+        change = recompute(reading, dict(notes["moves"]))
+    change.topics, change.ended = notes["topics"], notes["ended"]
+    _finish(lease, change)
 
 
 def drop(database: Database, transaction: Transaction, header: Header) -> None:
@@ -71,17 +83,15 @@ def drop(database: Database, transaction: Transaction, header: Header) -> None:
     lease.take(transaction, DROPPING)
     lease.unlink(lease.run("read/ids")[0], remove=True)
     for label in OTHER_LABELS:
-        lease.exhaust("write/clear", DOCUMENTS_AT_ONCE, label=label, after=-1)
+        lease.clear(label)
     with database.transaction(header.name) as last:
         last.run("write/drop", owner=lease.owner)
         last.commit()
 
 
-def _write_extras(transaction: Transaction, change: ChangeSet) -> None:
+def _write_fit(transaction: Transaction, change: ChangeSet) -> None:
     if change.rarity is not None:
         transaction.run("write/fit", rarity=change.rarity)
-    if change.others:
-        transaction.run("write/restore", nodes=[list(node) for node in change.others])
 
 
 def _stage(lease: Lease, change: ChangeSet) -> None:
@@ -92,22 +102,45 @@ def _stage(lease: Lease, change: ChangeSet) -> None:
         for nodes in change.node_batches(change.replaced):
             lease.run("write/stage", nodes=nodes)
             advance(len(nodes))
-    for span in spans(len(change.removed), DOCUMENTS_AT_ONCE):
-        lease.run("write/stage", nodes=[{"collection": lease.name, "_ids": change.removed[span]}])
     lease.apply_all("events", change.events)
+    # Only a restore has these, and undoing one drops the whole collection.
+    for others in portions(change.others):
+        lease.run("write/restore", nodes=others)
+
+
+def _stage_notes(lease: Lease, change: ChangeSet) -> None:
+    """Store what cannot be computed again, so that recovery ends just where this work would."""
+    notes: dict[str, list[Any]] = {
+        "removed": change.removed,
+        "topics": change.topics,
+        "ended": change.ended,
+    }
+    if (moves := change.tables.get("moves")) and change.names:
+        ids, topics = change.names(moves.rows[0]), moves.values[0].tolist()
+        notes["moves"] = list(zip(ids, topics, strict=True))
+    for kind, items in notes.items():
+        for part in portions(items):
+            node = {"collection": lease.name, "_note": orjson.dumps((kind, part)).decode()}
+            lease.run("write/stage", nodes=[node])
 
 
 def _accept(lease: Lease, before: Header, change: ChangeSet, state: str) -> None:
     sections = change.acceptance(before)
     with lease.batch() as transaction:
-        _write_extras(transaction, change)
+        _write_fit(transaction, change)
         apply(transaction, sections | {"header": sections["header"] | {"state": state}})
 
 
-def _drain(lease: Lease) -> None:
-    """Carry out the staged removals and replacements."""
-    lease.unlink(lease.run("read/staged-removals")[0], remove=True)
-    lease.exhaust("write/unstage", 500)
+def _drain(lease: Lease, removed: list[str]) -> None:
+    """Carry out the removals and the staged replacements."""
+    lease.unlink(removed, remove=True)
+    lease.exhaust("write/unstage", REPLACEMENTS_AT_ONCE)
+
+
+def _finish(lease: Lease, change: ChangeSet) -> None:
+    _link(lease, change)
+    lease.clear("StarStaged")
+    lease.apply({"header": {"state": READY}})
 
 
 def _link(lease: Lease, change: ChangeSet) -> None:
@@ -123,7 +156,8 @@ def _link(lease: Lease, change: ChangeSet) -> None:
 
 def _undo(lease: Lease, header: Header) -> None:
     lease.unlink(lease.run("read/unaccepted", version=header.version)[0], remove=True)
-    lease.exhaust("write/clear", DOCUMENTS_AT_ONCE, label="StarEvent", after=header.version)
-    for label in ("StarStaged",) if header.documents else ("StarStaged", "StarTopic"):
-        lease.exhaust("write/clear", DOCUMENTS_AT_ONCE, label=label, after=-1)
+    lease.clear("StarEvent", after=header.version)
+    lease.clear("StarStaged")
+    if not header.documents:
+        lease.clear("StarTopic")
     lease.apply({"header": {"state": READY}})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,6 +17,11 @@ DOCUMENTS_AT_ONCE = 2_000
 # write/clear spells them all out, and read/backup those that are backed up.
 BACKED_UP = ("StarEvent", "StarProfile", "StarJudgement", "StarDelivery")
 OTHER_LABELS = (*BACKED_UP, "StarStaged", "StarTopic", "StarChange", "StarFit")
+
+
+def portions(items: list[Any]) -> list[list[Any]]:
+    """The items, cut into what one transaction can take."""
+    return [items[span] for span in spans(len(items), DOCUMENTS_AT_ONCE)]
 
 
 class Lease:
@@ -49,22 +54,26 @@ class Lease:
             apply(transaction, sections)
 
     def apply_all(self, section: str, items: list[Any]) -> None:
-        for span in spans(len(items), DOCUMENTS_AT_ONCE):
-            self.apply({section: items[span]})
+        for part in portions(items):
+            self.apply({section: part})
 
-    def exhaust(self, name: str, limit: int = BATCH, /, **parameters: Any) -> None:
+    def clear(self, label: str, after: int | None = None) -> None:
+        """Delete the collection's nodes with a label, or only those of versions ``after`` one."""
+        self.exhaust("write/clear", DOCUMENTS_AT_ONCE, label=label, after=after)
+
+    def exhaust(self, name: str, limit: int, /, **parameters: Any) -> None:
         """Repeat a statement that does at most ``$limit`` things and returns how many."""
         while self.run(name, limit=limit, **parameters) == [limit]:
             pass
 
-    def unlink(self, ids: Sequence[str], *, remove: bool = False) -> None:
+    def unlink(self, ids: list[str], *, remove: bool = False) -> None:
         """Delete documents' edges, and perhaps the documents, however many edges they have."""
         with progress("Removing" if remove else "Unlinking", len(ids)) as advance:
-            for span in spans(len(ids), DOCUMENTS_AT_ONCE):
-                self.exhaust("write/unlink", ids=ids[span])
+            for part in portions(ids):
+                self.exhaust("write/unlink", BATCH, ids=part)
                 if remove:
-                    self.apply({"removed": ids[span]})
-                advance(len(ids[span]))
+                    self.apply({"removed": part})
+                advance(len(part))
 
     def _renew(self, transaction: Transaction) -> None:
         if not transaction.run("write/renew", owner=self.owner, span=LEASE_MILLISECONDS):
