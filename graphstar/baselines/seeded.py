@@ -73,8 +73,9 @@ def _seeds(space: Space, rule: str, count: int, seed: int) -> Vectors:
         return space.rows[distinct[_widest_cover(terms, count)]]
     postings = terms.T.tocsr()
     lengths = np.diff(postings.indptr)
-    # A term in far more documents than a group's share marks no single subject.
-    longest = max(2 * len(distinct) / count, lengths[lengths > 0].min(initial=len(distinct)))
+    # A term in far more documents than a group's share marks no single subject, so it is
+    # taken only for want of others.
+    longest = max(2 * len(distinct) / count, np.sort(lengths[lengths > 0])[:count].max(initial=0))
     postings = postings[np.flatnonzero(lengths <= longest)]
     postings = postings[_widest_cover(postings, count)]
     centroids = sparse.diags_array(1 / postings.sum(axis=1)) @ postings @ space.rows[distinct]

@@ -57,8 +57,9 @@ class Space:
         """The similarity of every pair, in the order of SciPy's condensed matrices."""
         if self.count > MAX_ALL_PAIRS:
             raise InputError(
-                f"This needs the similarity of every pair of documents, so it takes at most "
-                f"{MAX_ALL_PAIRS:,}, not {self.count:,}. Use fewer, or another method."
+                "Average link, complete link and single link's option clusters compare every pair "
+                f"of documents, so they take at most {MAX_ALL_PAIRS:,}, not {self.count:,}. "
+                "Use fewer documents, or another method."
             )
         vectors = compact(self.clustering.linked.vectors)
         pairs, row, start = np.empty(math.comb(self.count, 2)), 0, 0
