@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from graphstar.collection.watching import Batch
 
 PHRASES = {
-    "born": "is born",
-    "split": "splits from topic {other}",
-    "merged": "merges into topic {other}",
-    "ended": "ends",
+    "born": "{topic}{label} is born",
+    "split": "{topic}{label} splits from topic {other}",
+    "merged": "{topic} merges into topic {other}{label}",
+    "ended": "{topic}{label} ends",
 }
 
 
@@ -46,8 +46,9 @@ def watch(
 ) -> None:
     """Follow stdin or a growing file, adding its lines.
 
-    Prints each document's star and topic once it is committed, and what happens to topics. A file
-    is resumed where the last watch stopped. Ctrl-C commits what has been read, then stops.
+    Prints each document's star, topic and profiles once it is committed, and what happens to
+    topics. A file is resumed where the last watch stopped. Ctrl-C commits what has been read,
+    then stops.
     """
     stop, count = threading.Event(), 0
 
@@ -55,10 +56,8 @@ def watch(
         stop.set()
         signal.signal(number, signal.SIG_DFL)
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, finish)
     with opened(collection) as target:
-        for batch in target.watch(
+        batches = target.watch(
             file,
             batch_size=batch_size,
             batch_seconds=batch_seconds,
@@ -68,7 +67,11 @@ def watch(
             refit=refit,
             stop=stop,
             **options,
-        ):
+        )
+        # Not earlier, so that Ctrl-C still ends the question about the window.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, finish)
+        for batch in batches:
             _print(batch, style, first=not count)
             count += len(batch.rows)
     log.info(f"Stopped after {counted(count, 'document')}.")
@@ -101,10 +104,15 @@ def _line(row: dict[str, Any]) -> str:
     ]
     if row["novelty"] is not None:
         parts.append(f"first of its story, novelty {row['novelty']:.2f}")
+    for match in row["profiles"]:
+        repeat = f", repeats {cell(match['repeats'])}" if match["repeat"] else ""
+        details = f"{match['score']:.2f}, {cell(match['reason'])}{repeat}"
+        parts.append(f"matches {cell(match['profile'])} ({details})")
     return "  ".join(parts)
 
 
 def _sentence(event: "Event") -> str:
     label = f" ({cell(event.label)})" if event.label else ""
     cause = ", in a refit" if event.refit else ""
-    return f"* Topic {event.topic}{label} {PHRASES[event.kind].format(other=event.other)}{cause}."
+    phrase = PHRASES[event.kind].format(topic=event.topic, label=label, other=event.other)
+    return f"* Topic {phrase}{cause}."

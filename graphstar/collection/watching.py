@@ -2,33 +2,36 @@
 
 from __future__ import annotations
 
+import os
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, Unpack
+from typing import Any, Unpack
 
 import orjson
 
 from graphstar.collection.base import Confirm
-from graphstar.collection.ledger import Turn
-from graphstar.collection.results import Event
+from graphstar.collection.ledger import Turn, patient_until
+from graphstar.collection.results import Change, Event
+from graphstar.collection.routing import Routing
 from graphstar.collection.updating import Request, Updating
-from graphstar.errors import DocumentError, NotFoundError, UnreachableError
+from graphstar.errors import DocumentError, NotFoundError
 from graphstar.pipeline.rows import Row, headline
 from graphstar.pipeline.settings import Choices, Options
 from graphstar.progress import counted, log
 from graphstar.text.batching import Batcher, Pending
 from graphstar.text.dates import parse_duration
+from graphstar.text.document import Document
 from graphstar.text.following import Follower
-
-Result = TypeVar("Result")
 
 WINDOW = "window"  # its key among the cursors, whose other keys are absolute paths
 KEPT_CURSORS = 50
+MATCH_COLUMNS = "profile", "score", "repeat", "repeats", "reason"
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Batch:
     expired: list[str]
 
 
-class Watching(Updating):
+class Watching(Updating, Routing):
     """``watch``."""
 
     def watch(
@@ -63,39 +66,54 @@ class Watching(Updating):
         newest, and needs ``confirm`` the first time. It ends with stdin, with the file unless
         ``follow``, or when ``stop`` is set.
         """
-        choices, follower = Choices.check(options), Follower(Path(source), follow=follow)
-        span, stop = window and parse_duration(window), stop or threading.Event()
-        key = str(follower.path.resolve()) if follower.is_file else None
+        choices, stop = Choices.check(options), stop or threading.Event()
+        follower = Follower(Path(source), stop, follow=follow)
         batcher = Batcher(follower, choices.layout, batch_size, batch_seconds)
+        span = None if window is None else parse_duration(window)
         if span:
             self._approve_window(span, choices, confirm)
         self._update(Request(choices=choices), create=True)
+        return self._follow(batcher, Request(choices=choices, refit=refit), span)
+
+    def _follow(self, batcher: Batcher, blank: Request, span: timedelta | None) -> Iterator[Batch]:
+        follower = batcher.follower
+        key = _key(follower.path) if follower.is_file else None
         cursors = orjson.loads(self._ledger.read(lambda turn: turn.header.cursors))
         log.info(f"Watching {follower.name} for collection {self.name!r} on {self.server}.")
-        for pending in batcher.batches(cursors.get(key), stop):
-            request = Request(choices=choices, refit=refit)
-            if key:
-                request.cursors = _setting(key, pending.cursor)
-            yield self._commit(request, pending, follower.name, span or None, stop)
+        if span and (opening := self._expire(blank, span)).expired:
+            yield opening
+        for pending in batcher.batches(cursors.get(key)):
+            request = replace(blank)
+            if key and pending.position:
+                request.cursors = _setting(key, pending.position.cursor())
+            with patient_until(follower.stop):
+                change = self._commit(request, pending, follower.name)
+                batch = self._describe(change, request.documents)
+                if span:
+                    later = self._expire(blank, span)
+                    batch = Batch(batch.rows, batch.events + later.events, later.expired)
+            yield batch
 
-    def _commit(
-        self,
-        request: Request,
-        pending: Pending,
-        name: str,
-        span: timedelta | None,
-        stop: threading.Event,
-    ) -> Batch:
+    def _commit(self, request: Request, pending: Pending, name: str) -> Change:
         while True:
             request.documents = list(pending.documents.values())
             try:
-                change = _patiently(lambda: self._update(request), stop)
-                break
+                return self._update(request)
             except DocumentError as error:
                 log.warning(f"{name}, line {pending.numbers[error.id]}: {error} Skipped.")
                 del pending.documents[error.id]
-        topics = {place.topic for place in change.placements} | {e.topic for e in change.events}
-        labels = _patiently(lambda: self._ledger.read(lambda turn: turn.labels(list(topics))), stop)
+
+    def _describe(self, change: Change, documents: list[Document]) -> Batch:
+        subjects = [e.other if e.kind == "merged" else e.topic for e in change.events]
+        topics = {place.topic for place in change.placements}.union(filter(None, subjects))
+
+        def look(turn: Turn) -> tuple[dict[Any, str], bool]:
+            return turn.labels(list(topics)), bool(turn.run("read/profiles"))
+
+        labels, has_profiles = self._ledger.read(look)
+        matches = defaultdict(list)
+        for match in self.route(documents) if has_profiles else ():
+            matches[match.id].append({name: getattr(match, name) for name in MATCH_COLUMNS})
         novelty = {event.document: event.novelty for event in change.events}
         rows = [
             place._asdict()
@@ -103,15 +121,20 @@ class Watching(Updating):
                 "label": labels.get(place.topic, ""),
                 "title": headline(document.title, document.text),
                 "novelty": novelty.get(place.id),
+                "profiles": matches[place.id],
             }
-            for place, document in zip(change.placements, request.documents, strict=True)
+            for place, document in zip(change.placements, documents, strict=True)
         ]
-        events = [replace(e, label=labels.get(e.topic, e.label)) for e in change.events]
-        if span is None:
-            return Batch(rows, events, [])
-        expiry = Request(doomed=lambda turn: _expired(turn, span), refit=request.refit)
-        later = _patiently(lambda: self._update(expiry), stop)
-        return Batch(rows, events + later.events, later.removed)
+        events = [
+            replace(event, label=labels.get(subject, event.label))
+            for event, subject in zip(change.events, subjects, strict=True)
+        ]
+        return Batch(rows, events, [])
+
+    def _expire(self, blank: Request, span: timedelta) -> Batch:
+        change = self._update(replace(blank, doomed=lambda turn: _expired(turn, span)))
+        events = self._describe(change, []).events if change.events else []
+        return Batch([], events, change.removed)
 
     def _approve_window(self, span: timedelta, choices: Choices, confirm: Confirm) -> None:
         """Ask once. The answer is stored, and holds for this window and for longer ones."""
@@ -150,12 +173,6 @@ def _setting(key: str, value: Any) -> Callable[[str], str]:
     return edit
 
 
-def _patiently(work: Callable[[], Result], stop: threading.Event) -> Result:
-    """Repeat work for as long as the server is away. Adding a document again does no harm."""
-    while True:
-        try:
-            return work()
-        except UnreachableError as error:
-            if stop.is_set():
-                raise
-            log.warning(f"{error} Still trying.")
+def _key(path: Path) -> str:
+    """The path's last part is not resolved, since rotation may point a link elsewhere."""
+    return os.fsencode(path.parent.resolve() / path.name).decode(errors="replace")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from threading import Event
 from typing import Any
 
 from graphstar.errors import InputError
@@ -14,6 +13,7 @@ from graphstar.text.document import Document
 from graphstar.text.following import MAX_LINE, Follower, Line
 from graphstar.text.layout import Layout
 from graphstar.text.records import LineReader
+from graphstar.text.rotation import Position
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Pending:
 
     documents: dict[str, Document] = field(default_factory=dict)
     numbers: dict[str, int] = field(default_factory=dict)
-    cursor: list[Any] | None = None
+    position: Position | None = None
 
 
 class Batcher:
@@ -34,25 +34,28 @@ class Batcher:
         self.follower, self.layout, self.size, self.seconds = follower, layout, size, seconds
         self._reader = LineReader(follower.name, layout)
 
-    def batches(self, cursor: list[Any] | None, stop: Event) -> Iterator[Pending]:
-        """The batches after ``cursor``, until the input ends or ``stop`` is set."""
+    def batches(self, cursor: list[Any] | None) -> Iterator[Pending]:
+        """The batches after ``cursor``, for as long as the follower goes on."""
         pending, due = Pending(), 0.0
         for line in self.follower.lines(cursor):
             # Lines seen before are read too, since an id made by hashing counts earlier copies.
             document = self._read(line) if line else None
             if line and not line.seen:
-                if pending.cursor is None:
+                if document and document.id in pending.documents:
+                    # The later version may yet be refused, and then the earlier one must stand.
+                    yield pending
+                    pending = Pending()
+                if pending.position is None:
                     due = time.monotonic() + self.seconds
-                pending.cursor = self.follower.cursor(line)
+                pending.position = line.position
                 if document:
                     pending.documents[document.id] = document
                     pending.numbers[document.id] = line.number
-            if stop.is_set():
-                break
-            if pending.cursor and (len(pending.documents) >= self.size or time.monotonic() >= due):
+            full = len(pending.documents) >= self.size
+            if pending.position and (full or time.monotonic() >= due):
                 yield pending
                 pending = Pending()
-        if pending.cursor:
+        if pending.position:
             yield pending
 
     def _read(self, line: Line) -> Document | None:
@@ -60,7 +63,7 @@ class Batcher:
         try:
             if line.content is None:
                 raise InputError(f"{name}, line {line.number}: it is over {MAX_LINE:,} bytes long.")
-            if line.end == len(line.content):
+            if line.first:
                 self._reader = LineReader(name, self.layout)
             return self._reader.read(line.content, line.number)
         except InputError as error:

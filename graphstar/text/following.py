@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import gzip
 import io
 import os
@@ -16,14 +15,14 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import orjson
-from xxhash import xxh3_64_hexdigest
 
 from graphstar.errors import InputError
 from graphstar.progress import log
+from graphstar.text import rotation
+from graphstar.text.rotation import START, Position
 
 CHUNK = 1 << 18
 MAX_LINE = 1 << 26
-PRINT = 1024
 POLL_SECONDS = 0.05
 
 
@@ -32,109 +31,84 @@ class Line(NamedTuple):
 
     content: bytes | None
     number: int
-    end: int  # its file's offset after it
-    seen: bool = False  # whether an earlier run has dealt with it
+    first: bool  # of its file
+    seen: bool  # whether an earlier run has dealt with it
+    position: Position  # after it
 
 
 class Follower:
-    """Yields ``None`` whenever there is nothing to read, so that its caller can keep time.
+    """Yields ``None`` whenever there is nothing to read, so that its caller can keep time."""
 
-    A ``cursor`` from an earlier run says how far a file was read. It holds a fingerprint of the
-    bytes before that point, by which the file is recognised even after it has been renamed.
-    """
-
-    def __init__(self, path: Path, *, follow: bool = True) -> None:
-        self.path, self.follow = path, follow
+    def __init__(self, path: Path, stop: threading.Event, *, follow: bool = True) -> None:
+        self.path, self.stop, self.follow = path, stop, follow
         self.name = "stdin" if str(path) == "-" else str(path)
         self.is_file = self.name != "stdin" and path.is_file() and path.suffix != ".gz"
-        self._head = self._tail = b""
+        self._finished: os.stat_result | None = None  # the file last read to its end
         if self.name != "stdin" and (path.is_dir() or not os.access(path, os.R_OK)):
             raise InputError(f"Cannot follow {path}: it is not a file that can be read.")
 
     def lines(self, cursor: list[Any] | None = None) -> Iterator[Line | None]:
-        if not self.is_file:
-            yield from self._split(self._stream(), 0)
-            return
-        path, seen = self._resume(cursor) if cursor else (self.path, 0)
-        while True:
-            with path.open("rb", buffering=0) as file:
-                yield from self._split(self._growing(file), seen)
-            if not self.follow and path == self.path:
+        """The lines, until the input ends or ``stop`` is set. ``cursor`` is an earlier run's.
+
+        What has been taken from a stream cannot be read again, so it is yielded before stopping.
+        """
+        for line in self._files(cursor) if self.is_file else _split(self._stream(), 0):
+            yield line
+            if self.stop.is_set() and (self.is_file or line is None):
                 return
-            while not self.path.is_file():
+
+    def _files(self, cursor: list[Any] | None) -> Iterator[Line | None]:
+        path, seen = self.path, 0
+        if cursor and (found := self._holder(cursor)):
+            path, seen = found, cursor[0]
+        while True:
+            try:
+                with path.open("rb", buffering=0) as file:
+                    yield from _split(self._growing(file), seen)
+            except FileNotFoundError:
+                self._finished = None
                 yield None
                 time.sleep(POLL_SECONDS)
-            path, seen = self.path, 0
+            except OSError as error:
+                raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+            if not self.follow and path == self.path:
+                return
+            path, seen = rotation.successor(self.path, self._finished), 0
 
-    def cursor(self, line: Line) -> list[Any]:
-        """Where to resume after ``line``, which must be the one last yielded."""
-        return [line.end, xxh3_64_hexdigest(self._head + self._tail)]
+    def _holder(self, cursor: list[Any]) -> Path | None:
+        if (found := rotation.holder(self.path, cursor)) is None:
+            log.warning(
+                f"{self.name} has been replaced, and what was last read is not beside it, "
+                "so it is read from its start."
+            )
+        return found
 
-    def _resume(self, cursor: list[Any]) -> tuple[Path, int]:
-        offset, wanted = cursor
-        rotated = self.path.parent.glob(f"{glob.escape(self.path.stem)}*")
-        for path in (self.path, *sorted(rotated)):
-            with suppress(OSError):
-                if path.is_file():
-                    with path.open("rb") as file:
-                        if xxh3_64_hexdigest(_fingerprint(file, offset)) == wanted:
-                            return path, offset
-        log.info(f"{self.name} has been replaced, so it is read from its start.")
-        return self.path, 0
-
-    def _split(self, chunks: Iterator[bytes | None], seen: int) -> Iterator[Line | None]:
-        pending, number, offset, too_long = bytearray(), 1, 0, False
-        self._head = self._tail = b""
-
-        def take(data: bytes) -> Line:
-            nonlocal offset
-            offset += len(data)
-            self._head += data[: PRINT - len(self._head)]
-            self._tail = (self._tail + data[-PRINT:])[-PRINT:]
-            return Line(None if too_long else data, number, offset, offset <= seen)
-
-        idle = False
-        for chunk in chunks:
-            if chunk is None:
-                # A file may end without a line break; a whole JSON object need not wait for one.
-                if not idle and not too_long and _is_object(pending):
-                    yield take(bytes(pending))
-                    pending.clear()
-                idle = True
-                yield None
-                continue
-            idle = False
-            for piece in io.BytesIO(chunk):
-                pending += piece
-                if piece.endswith(b"\n"):
-                    yield take(bytes(pending))
-                    number, too_long = number + 1, False
-                elif len(pending) > MAX_LINE:
-                    too_long = True
-                    take(bytes(pending))
-                else:
-                    break
-                pending.clear()
-        if pending or too_long:
-            yield take(bytes(pending))
-
-    def _growing(self, file: IO[bytes]) -> Iterator[bytes | None]:
-        """A file's bytes, until it is cut short or, read to its end, no longer has our name."""
-        last = b""
-        while _fingerprint(file, offset := file.tell()) == last:
+    def _growing(self, file: IO[bytes], position: Position = START) -> Iterator[bytes | None]:
+        """A file's bytes until, read to its end, it no longer has our name."""
+        while True:
             # Looked at before reading, so that nothing written before the rotation is missed.
-            ended = not self.follow or _is_replaced(file, self.path)
-            if chunk := file.read(CHUNK):
-                last = _fingerprint(file, offset + len(chunk))
+            ended = not self.follow or rotation.is_superseded(file, self.path)
+            file.seek(position.offset)
+            chunk = file.read(CHUNK)
+            if Position.within(file, position.offset) != position:
+                break
+            if chunk:
+                position = position.after(chunk)
                 yield chunk
             elif ended:
+                self._finished = os.fstat(file.fileno())
                 return
             else:
                 yield None
                 time.sleep(POLL_SECONDS)
+        # It has been cut short. What we had yet to read may be in a copy.
+        self._finished = None
+        if copy := self._holder(position.cursor()):
+            with copy.open("rb", buffering=0) as file:
+                yield from self._growing(file, position)
 
     def _stream(self) -> Iterator[bytes | None]:
-        chunks: queue.Queue[bytes | Exception] = queue.Queue(16)
+        chunks: queue.Queue[bytes | Exception] = queue.Queue(1)
         threading.Thread(target=self._pump, args=[chunks.put], daemon=True).start()
         while True:
             try:
@@ -151,9 +125,10 @@ class Follower:
     def _pump(self, put: Callable[[bytes | Exception], None]) -> None:
         try:
             with self._open_stream() as stream:
-                while chunk := stream.read(CHUNK):
-                    put(chunk)
-            put(b"")
+                while not self.stop.is_set():
+                    put(chunk := stream.read(CHUNK))
+                    if not chunk:
+                        return
         except Exception as error:
             put(error)
 
@@ -164,23 +139,36 @@ class Follower:
         return gzip.open(self.path) if self.path.suffix == ".gz" else io.FileIO(self.path)
 
 
-def _fingerprint(file: IO[bytes], offset: int) -> bytes:
-    """The first and the last bytes before ``offset``, which is where it leaves the file."""
-    size, parts = min(PRINT, offset), []
-    for start in (0, offset - size):
-        file.seek(start)
-        parts.append(file.read(size))
-    file.seek(offset)
-    return b"".join(parts)
+def _split(chunks: Iterator[bytes | None], seen: int) -> Iterator[Line | None]:
+    """The lines of one file, of which an earlier run has dealt with ``seen`` bytes."""
+    pending, number, position, too_long = bytearray(), 1, START, False
 
+    def take() -> Line:
+        nonlocal position
+        data, start = bytes(pending), position.offset
+        pending.clear()
+        position = position.after(data)
+        # The earlier run may have taken the line before its line break was written.
+        known = start < seen and start + len(data.rstrip()) <= seen
+        return Line(None if too_long else data, number, start == 0, known, position)
 
-def _is_replaced(file: IO[bytes], path: Path) -> bool:
-    """Whether another file has the name, and has content, so that the writer has moved on."""
-    try:
-        named = path.stat()
-    except OSError:
-        return False
-    return named.st_size > 0 and not os.path.samestat(named, os.fstat(file.fileno()))
+    idle = False
+    for chunk in chunks:
+        # A file may end without a line break; a whole JSON object need not wait for one.
+        if chunk is None and not (idle or too_long) and _is_object(pending):
+            yield take()
+        if idle := chunk is None:
+            yield None
+        for piece in io.BytesIO(chunk or b""):
+            pending += piece
+            if piece.endswith(b"\n"):
+                yield take()
+                number, too_long = number + 1, False
+            elif len(pending) > MAX_LINE:
+                too_long = True
+                take()
+    if pending or too_long:
+        yield take()
 
 
 def _is_object(data: bytearray) -> bool:
