@@ -19,7 +19,7 @@ from graphstar.core.probe import NoRoomError
 from graphstar.errors import EdgeBudgetError
 from graphstar.pipeline.linking import fit_rarity
 from graphstar.pipeline.settings import Settings
-from graphstar.store.changeset import ChangeSet, Table
+from graphstar.store.changeset import BATCH, ChangeSet, Table
 from graphstar.store.header import Header
 from graphstar.store.holdings import Holdings
 from graphstar.text.document import Document
@@ -150,7 +150,19 @@ def write_graph(state: State, change: ChangeSet, step: CoverChange, written: np.
         "copies": Table((step.copies, cover.carrier(step.copies))),
         "edges": Table(step.edges[:2], step.edges[2:]),
     }
+    if len(step.edges.a) > BATCH:
+        _cluster_writes(state, change.tables)
     change.header = replace(change.header, edges=cover.edge_count)
+
+
+def _cluster_writes(state: State, tables: dict[str, Table]) -> None:
+    """Order rows by topic and star: a batch that touches fewer nodes is written much faster."""
+    rows = np.arange(state.lots.size)
+    rank = np.empty(len(rows), np.int32)
+    rank[np.lexsort((state.cover.marks(rows).home, state.topics(rows)))] = rows
+    for name, table in tables.items():
+        first = np.minimum(rank[table.rows[0]], rank[table.rows[-1]])
+        tables[name] = table.part(np.argsort(first))
 
 
 def _refit_is_due(header: Header) -> bool:
