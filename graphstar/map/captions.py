@@ -14,10 +14,10 @@ from graphstar.topics.labels import label_groups
 
 TEXT_BYTES = 20_000_000
 LONGEST_EXCERPT, LONGEST_TITLE, LONGEST_ID = 1_200, 160, 80
-MOST_STAR_LABELS = 3_000
+MOST_STAR_LABELS = 2_000
 # The label of a smaller group would be little more than a quotation.
 FEWEST_LABELLED = 3
-_SAMPLE, _OPENING = 8, 400
+_SAMPLE, _OPENING = 6, 400
 
 
 def line(text: str | None, length: int) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+MOST_SWEEPS = 200
 # The share of the unit disk's area that lies to the left of each chord.
 _CHORDS = np.linspace(-1, 1, 201)
 _AREA_LEFT = 0.5 + (np.arcsin(_CHORDS) + _CHORDS * np.sqrt(1 - _CHORDS**2)) / np.pi
@@ -36,69 +37,67 @@ def on_circle(turn: np.ndarray) -> np.ndarray:
     return np.column_stack([np.cos(turn), np.sin(turn)])
 
 
-def nudge(points: np.ndarray, radii: np.ndarray, rounds: int) -> None:
-    """Lessen the overlaps, in place."""
-    _push(points, radii, np.argsort(points[:, 0] - radii), np.inf, 1.0, rounds)
+def nudge(points: np.ndarray, radii: np.ndarray, steps: int, wall: float = np.inf) -> float:
+    """Lessen the overlaps, in place. Returns how tight they were before, as ``_near`` does."""
+    pairs, tightest = _near(points, radii, np.argsort(points[:, 0] - radii))
+    _part(points, radii, pairs, wall, steps)
+    return tightest
 
 
 def pack(points: np.ndarray, radii: np.ndarray, wall: float = np.inf) -> np.ndarray:
     """Centers near ``points`` at which no two disks overlap.
 
     A ``wall`` round the origin presses them together, and gives way slowly until they fit.
+    Whatever overlap then remains is removed by enlarging the whole.
     """
-    turn = np.arange(len(radii)) * GOLDEN_ANGLE
     # Disks on one spot or one line would have no direction to part in.
-    points = points + 0.02 * radii[:, None] * on_circle(turn)
-    order = np.argsort(points[:, 0] - radii)
-    _push(points, radii * 1.03, order, wall, 1.0007, 1500)
-    return points / _push(points, radii, order, np.inf, 1.0, 0)
+    points = points + 0.02 * radii[:, None] * on_circle(np.arange(len(radii)) * GOLDEN_ANGLE)
+    padded = radii * 1.03
+    for sweep in range(MOST_SWEEPS):
+        if nudge(points, padded, 12, wall * 1.004**sweep) > 0.975 and sweep:
+            break
+    return points / nudge(points, radii, 0)
 
 
 @njit(cache=True, nogil=True)
-def _push(
-    points: np.ndarray,
-    radii: np.ndarray,
-    order: np.ndarray,
-    wall: float,
-    growth: float,
-    rounds: int,
-) -> float:
-    """Part overlapping pairs, the lighter disk moving more; with no rounds, only measure.
+def _near(points: np.ndarray, radii: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, float]:
+    """Pairs that touch or nearly do, found by a sweep over the disks in ``order`` of left edge.
 
-    Returns the least ratio of a pair's distance to the sum of its radii, or 1. Pairs are found by
-    a sweep over ``order``, which is kept sorted by left edge.
+    With them comes the least ratio of a pair's distance to the sum of its radii, or 1.
     """
+    pairs, found, tightest = np.empty((12 * len(order), 2), np.int64), 0, 1.0
+    x, y, r, margin = points[:, 0][order], points[:, 1][order], radii[order], radii.min()
+    for a in range(len(order)):
+        for b in range(a + 1, len(order)):
+            dx, dy, reach = x[b] - x[a], y[b] - y[a], r[a] + r[b] + margin
+            if dx >= reach:
+                break
+            if dx * dx + dy * dy < reach * reach:
+                tightest = min(tightest, np.sqrt(dx * dx + dy * dy) / (r[a] + r[b]))
+                if found < len(pairs):
+                    pairs[found, 0], pairs[found, 1] = order[a], order[b]
+                    found += 1
+    return pairs[:found], tightest
+
+
+@njit(cache=True, nogil=True)
+def _part(
+    points: np.ndarray, radii: np.ndarray, pairs: np.ndarray, wall: float, steps: int
+) -> None:
+    """Bring disks within the wall and push the pairs apart, the smaller of each moving more."""
     x, y = points[:, 0], points[:, 1]
-    tightest = 1.0
-    for _ in range(max(rounds, 1)):
-        for i in range(len(order)):
-            a = order[i]
+    for _ in range(steps):
+        for a in range(len(radii)):
             reach, room = np.sqrt(x[a] * x[a] + y[a] * y[a]), max(wall - radii[a], 0.0)
             if reach > room:
                 x[a] *= room / reach
                 y[a] *= room / reach
-            while i and x[order[i - 1]] - radii[order[i - 1]] > x[a] - radii[a]:
-                order[i] = order[i - 1]
-                i -= 1
-            order[i] = a
-        tightest = 1.0
-        for i in range(len(order)):
-            a = order[i]
-            for j in range(i + 1, len(order)):
-                b = order[j]
-                dx, dy, wanted = x[b] - x[a], y[b] - y[a], radii[a] + radii[b]
-                if dx >= wanted:
-                    break
-                if dx * dx + dy * dy < wanted * wanted:
-                    distance = np.sqrt(dx * dx + dy * dy) + 1e-12
-                    tightest = min(tightest, distance / wanted)
-                    if rounds:
-                        push = 1.3 * (wanted / distance - 1) / wanted
-                        x[a] -= dx * push * radii[b]
-                        y[a] -= dy * push * radii[b]
-                        x[b] += dx * push * radii[a]
-                        y[b] += dy * push * radii[a]
-        if tightest > 0.98:
-            break
-        wall *= growth
-    return tightest
+        for pair in range(len(pairs)):
+            a, b = pairs[pair, 0], pairs[pair, 1]
+            dx, dy, wanted = x[b] - x[a], y[b] - y[a], radii[a] + radii[b]
+            if dx * dx + dy * dy < wanted * wanted:
+                push = 1.3 * (1 / (np.sqrt(dx * dx + dy * dy) + 1e-12) - 1 / wanted)
+                x[a] -= dx * push * radii[b]
+                y[a] -= dy * push * radii[b]
+                x[b] += dx * push * radii[a]
+                y[b] += dy * push * radii[a]

@@ -15,14 +15,15 @@ class Shades(NamedTuple):
 
     disk: str
     star: str
+    inside: str  # of a star that is open
     dot: str
     ink: str
 
 
 # The Oklab lightness and chroma of each shade.
 _THEMES = {
-    "light": ((0.9, 0.05), (0.835, 0.088), (0.58, 0.14), (0.29, 0.065)),
-    "dark": ((0.33, 0.046), (0.43, 0.078), (0.82, 0.12), (0.975, 0.015)),
+    "light": ((0.9, 0.05), (0.835, 0.088), (0.975, 0.012), (0.58, 0.14), (0.29, 0.065)),
+    "dark": ((0.33, 0.046), (0.43, 0.078), (0.235, 0.03), (0.82, 0.12), (0.975, 0.015)),
 }
 _TO_CONES = np.array([[1, 0.39634, 0.21580], [1, -0.10556, -0.06385], [1, -0.08948, -1.29149]])
 _TO_RGB = np.array(
@@ -46,8 +47,8 @@ def hues(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
 
 
 def _hex(lightness: float, chroma: float, hue: int) -> str:
-    # The ring hurries through the yellows, which turn to mud when they are not bright.
-    turn = np.radians(np.interp(hue / HUES, [0, 0.16, 0.25, 1], [0, 55, 140, 360]))
+    # The ring skips the yellows, which turn to mud when they are not bright.
+    turn = np.radians(np.interp(hue / HUES, [0, 0.2, 0.21, 1], [0, 78, 138, 360]))
     cones = _TO_CONES @ [lightness, chroma * np.cos(turn), chroma * np.sin(turn)]
     linear = np.clip(_TO_RGB @ cones**3, 0, 1)
     rgb = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)

@@ -21,8 +21,8 @@ function setLine(text, size, weight) {
 function wrap(text, length, most) {
   const lines = [""];
   let used = 0;
-  for (const word of text.slice(0, 200).match(/[\u2e80-\ud7a3]|\s*[^\s\u2e80-\ud7a3]{1,24}/gu) ?? []) {
-    const size = /^[\u2e80-\ud7a3]/.test(word) ? 2 : word.length;
+  for (const word of text.slice(0, 200).match(/\s*(?:[\u2e80-\ud7a3]|[^\s\u2e80-\ud7a3]{1,24})/gu) ?? []) {
+    const size = /[\u2e80-\ud7a3]/.test(word) ? 2 : word.length;
     if (used && used + size > length) {
       if (lines.length === most) return lines.with(-1, `${lines.at(-1)}…`);
       lines.push("");
@@ -79,7 +79,7 @@ function write(box, ink, halo, alpha) {
 /** How wide a label may be as a last resort. The largest of their kind may reach far over the rim. */
 function labelRoom(node) {
   const radius = node.r * camera.scale;
-  if (node.rank < 45 && node.label && radius >= 7) return Math.max(110, 3.2 * radius);
+  if (node.rank < shortSide() / 16 && node.label && radius >= 7) return Math.max(110, 3.2 * radius);
   return radius >= 11 ? 3.2 * radius : 0;
 }
 
@@ -87,7 +87,7 @@ function labelRoom(node) {
 function labelDisk(node, alpha) {
   const radius = node.r * camera.scale;
   if (alpha < 0.05 || !labelRoom(node)) return;
-  const { ink, disk, star } = shades(node);
+  const { ink, disk, dot, star } = shades(node);
   const isTopic = node.kind === "topic";
   const choices =
     isTopic || node.label ? wordings(nameOf(node), radius, isTopic ? 30 : 19) : titles(node, radius);
@@ -95,6 +95,9 @@ function labelDisk(node, alpha) {
     const box = boxOf(lines, screenX(node), screenY(node));
     const last = lines[0].size === SMALLEST && lines.at(-1).weight > 500 && box.width < labelRoom(node);
     if ((last || Math.hypot(box.width, box.height) <= 1.94 * radius) && isFree(box)) {
+      // Among a crowd of stars, a ring shows which one the words belong to.
+      circle(node, radius);
+      if (!isTopic && radius < 40) stroke(dot, 1, 0.4 * alpha);
       return write(box, ink, isTopic ? disk : star, alpha);
     }
   }
@@ -114,7 +117,7 @@ function labelDocument(item, alpha) {
   const box = boxOf(lines, screenX(item), 0);
   for (const side of [1, -1]) {
     box.y = screenY(item) + side * (dotRadius(item) + 6 + box.height / 2);
-    if (isFree(box)) return write(box, shades(item).ink, shades(item).star, alpha);
+    if (isFree(box)) return write(box, shades(item).ink, shades(item).inside, alpha);
   }
 }
 

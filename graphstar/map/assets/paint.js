@@ -12,11 +12,13 @@ function repaint() {
   });
 }
 
-/** Nodes fade if they hold nothing that is sought, or lie beside an open topic. */
+/** Nodes fade if they hold nothing that is sought, or lie beside an open topic or star. */
 function emphasis(node) {
   if (!node.found) return 0.28;
-  if (state.open === root || within(state.open, topicOf(node))) return 1;
-  return 1 - 0.45 * openness(topicOf(state.open));
+  if (state.open === root) return 1;
+  if (!within(state.open, topicOf(node))) return 1 - 0.45 * openness(topicOf(state.open));
+  const star = openStar();
+  return star && node.kind === "star" && node !== star ? 1 - 0.4 * openness(star) : 1;
 }
 
 const dotRadius = (item) => Math.min(item.r * camera.scale, item === item.parent.center ? 11 : 6.5);
@@ -48,8 +50,9 @@ function spokes(center, satellites, alpha) {
 }
 
 function paintMembers(star) {
-  const { dot, star: ground } = shades(star);
+  const { dot, inside } = shades(star);
   const open = openness(star);
+  if (open) fill(star, star.r * camera.scale, inside, open * emphasis(star));
   const spacing = (star.r * camera.scale) / Math.sqrt(star.children.length);
   // Dots stay faint while a label lies over them.
   const presence = clamp((spacing - 3) / 4, 0, 1) * (0.18 + 0.12 * openness(star.parent));
@@ -65,7 +68,7 @@ function paintMembers(star) {
     if (!filtering()) fill(item, radius, dot, alpha);
     else if (item.found) fill(item, Math.max(radius, root.found > 2000 ? 1 : 2), dot, 0.9);
     else if (alpha) fill(item, radius, dot, 0.25 * alpha);
-    if (open && item === star.center) fill(item, 0.4 * radius, ground, open);
+    if (open && item === star.center) fill(item, 0.4 * radius, inside, open);
   }
 }
 
@@ -77,8 +80,8 @@ function outline(node, width) {
 
 /** Joins the open star to its satellites in other topics, or an outpost to its center. */
 function paintOutposts() {
-  const star = state.open.kind === "document" ? state.open.parent : state.open;
-  if (!star.center) return;
+  const star = openStar();
+  if (!star?.center) return;
   const far = star.outpost ? star.children : (star.outposts ?? []).map((part) => part.children[0]);
   pen.setLineDash([2, 5]);
   spokes(star.center, far.slice(0, 12), 0.45);
@@ -98,14 +101,13 @@ function paint() {
     if (state.theme === "dark" && topic.r * camera.scale > 5) stroke(dot, 1, 0.35 * strength);
     for (const star of topic.children.filter(onScreen)) {
       const radius = star.r * camera.scale;
-      if (radius > 1) fill(star, radius, ground, detail * (star.found ? strength : 0.25) * (star.outpost ? 0.55 : 1));
+      if (radius > 1) fill(star, radius, ground, detail * emphasis(star) * (star.outpost ? 0.55 : 1));
       seenStars.push(star);
     }
   }
   seenStars.forEach(paintMembers);
   paintOutposts();
-  if (state.open.kind === "document") outline(state.open.parent, 1.5);
-  outline(state.open, 1.5);
+  for (const node of new Set([openStar(), state.open])) outline(node, 1.5);
   outline(state.pointed, 2.5);
   paintLabels(seenTopics, seenStars.filter(labelRoom));
   document.body.dataset.drawn = seenTopics.length;

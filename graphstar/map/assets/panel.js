@@ -38,7 +38,8 @@ function factsOf(node) {
   }
   if (node.kind === "topic") {
     const own = node.children.filter((star) => !star.outpost).length;
-    facts.push(`Topic ${node.id}`, counted(node.size, "document"), counted(own, "star"));
+    const whole = node.children.reduce((sum, star) => sum + star.size, 0) === node.size;
+    facts.push(`Topic ${node.id}`, counted(node.size, "document"), counted(own, "star") + (whole ? "" : " drawn"));
   } else if (node.outpost) {
     facts.push(`${counted(node.size, "satellite")} of a star in another topic`);
   } else {
