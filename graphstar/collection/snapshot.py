@@ -36,6 +36,11 @@ _CLASSES = (
     *(State, Stamp, Settings, Rarity, OnlineCover, DenseIndex, SparseIndex),
     *(Column, Directory, Lists, Strings, TermRows, KeyTable),
 )
+_NUMPY = {
+    ("numpy", "dtype"),
+    ("numpy._core.numeric", "_frombuffer"),
+    ("numpy._core.multiarray", "scalar"),
+}
 
 
 def snapshot_path(uid: str) -> Path:
@@ -86,7 +91,8 @@ def load(uid: str) -> State | None:
         start += size + -size % ALIGNMENT
     try:
         return _Unpickler(io.BytesIO(parts[1]), buffers=parts[2:]).load()
-    except pickle.UnpicklingError:
+    except pickle.UnpicklingError as error:
+        log.warning(f"The snapshot is not used: {error}.")
         return None
 
 
@@ -100,8 +106,7 @@ class _Unpickler(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         ours = {(kind.__module__, kind.__name__) for kind in _CLASSES}
-        arrays = {("numpy", "dtype"), ("numpy._core.numeric", "_frombuffer")}
-        if (module, name) not in ours | arrays:
+        if (module, name) not in ours | _NUMPY:
             raise pickle.UnpicklingError(f"{module}.{name} has no place in a snapshot")
         return super().find_class(module, name)
 
