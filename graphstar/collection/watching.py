@@ -156,8 +156,9 @@ class Watching(Updating, Routing):
 def _expired(turn: Turn, span: timedelta) -> list[str]:
     """The window ends at the newest date that is not in the future."""
     for newest in turn.transaction.column("read/newest", now=datetime.now(UTC)):
+        # Neo4j orders equal instants by their zones, so this must have the zone of stored dates.
         with suppress(OverflowError):
-            return turn.one("read/before", moment=newest.to_native() - span)
+            return turn.one("read/before", moment=newest.to_native().astimezone(UTC) - span)
     return []
 
 

@@ -1,0 +1,27 @@
+from functools import cache
+
+import pytest
+
+from tests.faults.scenarios import SCENARIOS, populate, rehearse
+
+
+@pytest.fixture(scope="session")
+def backup(connect, tmp_path_factory):
+    path = tmp_path_factory.mktemp("faults") / "backup.jsonl"
+    with connect() as collection:
+        populate(collection)
+        collection.refresh_topics(level=2)
+        collection.backup(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def rehearsal(connect, backup):
+    """How a scenario goes when nothing disturbs it."""
+
+    @cache
+    def rehearsal(name):
+        with connect() as collection, connect(collection.name) as onlooker:
+            return rehearse(SCENARIOS[name], collection, onlooker, backup)
+
+    return rehearsal

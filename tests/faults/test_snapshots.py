@@ -1,0 +1,170 @@
+"""A snapshot spares a new process the reading, and one that cannot be trusted is not used."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from graphstar.collection import snapshot
+from graphstar.store import committing
+from graphstar.store.changeset import apply
+from graphstar.store.connection import Transaction
+from tests.faults.scenarios import SIZE, picture, populate, query, records
+
+
+def path_of(collection):
+    [(uid,)] = query(collection, "MATCH (c:StarCollection {name: $collection}) RETURN c._uid")
+    return snapshot.snapshot_path(uid)
+
+
+@pytest.fixture
+def path(collection):
+    populate(collection)
+    return path_of(collection)
+
+
+@pytest.fixture
+def cold_add(collection, connect):
+    """Adds a document as a new process would, and says how many documents' terms that read."""
+    numbers = iter(range(1000, 2000))
+
+    def cold_add(record=None):
+        read, stream = [], Transaction.stream
+
+        def counting(self, name, /, **parameters):
+            read.extend(parameters["ids"] if name == "read/holdings" else ())
+            return stream(self, name, **parameters)
+
+        with pytest.MonkeyPatch.context() as patch, connect(collection.name) as cold:
+            patch.setattr(Transaction, "stream", counting)
+            assert len(cold.add([record] if record else records([next(numbers)])).added) == 1
+        report = collection.verify()
+        assert report.ok, report.problems
+        return len(read)
+
+    return cold_add
+
+
+def test_one_add_reads_only_what_changed_since(path, cold_add):
+    assert [cold_add(), cold_add(), cold_add()] == [0, 1, 2]
+
+
+def test_dense_vectors_are_not_read_either(collection, cold_add):
+    vectors = np.random.default_rng(0).normal(size=(SIZE + 1, 8)).tolist()
+    collection.add([{"id": f"v{i}", "vector": vector} for i, vector in enumerate(vectors[1:])])
+    assert cold_add({"id": "new", "vector": vectors[0]}) == 0
+
+
+def test_stale_snapshot_catches_up_with_every_kind_of_change(path, collection, connect, cold_add):
+    old = path.read_bytes()
+    collection.add(records(range(SIZE, SIZE + 20), edition=2) + records(range(8), edition=1))
+    collection.add([record | {"note": "edited"} for record in records([30, 31])])
+    collection.remove(["d40", "d41", "d60", f"d{SIZE}"])
+    collection.add(records([40]))
+    collection.refresh_topics()
+    path.write_bytes(old)
+    assert 0 < cold_add() < SIZE // 2
+    path.write_bytes(old)
+    stored = {row["id"]: (row["star"], row["degree"], row["topic"]) for row in collection.export()}
+    with connect(collection.name) as cold:
+        change = cold.add(records([40, *range(70, SIZE)]))
+    assert change.unchanged == len(change.placements) == SIZE - 69
+    assert all((p.star, p.degree, p.topic) == stored[p.id] for p in change.placements)
+
+
+def test_snapshot_from_before_a_refit_is_rebuilt(path, collection, cold_add):
+    old = path.read_bytes()
+    collection.rebuild(threshold=0.3)
+    path.write_bytes(old)
+    assert [cold_add(), cold_add()] == [SIZE, 1]
+
+
+def test_snapshot_older_than_the_log_is_rebuilt(path, collection, cold_add, monkeypatch):
+    monkeypatch.setattr(committing, "TRIM_EVERY", 1)
+    monkeypatch.setattr(committing, "LOG_LENGTH", 2)
+    for number in range(4):
+        collection.remove(f"d{number}")
+    assert [cold_add(), cold_add()] == [SIZE - 4, 1]
+
+
+def flipped(data, place):
+    return data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]
+
+
+def test_unusable_snapshots_are_rebuilt(path, cold_add):
+    damages = [
+        lambda data: None,
+        lambda data: b"",
+        lambda data: data[:5],
+        lambda data: data[: len(data) // 2],
+        lambda data: flipped(data, 0),
+        lambda data: flipped(data, len(data) // 2),
+    ]
+    for added, damage in enumerate(damages):
+        damaged = damage(path.read_bytes())
+        path.unlink()
+        if damaged is not None:
+            path.write_bytes(damaged)
+        assert cold_add() == SIZE + added
+    assert cold_add() == 1
+
+
+def test_snapshot_of_a_dropped_namesake_is_not_used(path, collection, cold_add):
+    old, version = path.read_bytes(), collection.status()["version"]
+    collection.drop()
+    assert not path.exists()
+    collection.add(records(range(SIZE), edition=1))
+    while collection.status()["version"] < version:
+        collection.rename_topic(1, "Another")
+    path_of(collection).write_bytes(old)
+    assert cold_add() == SIZE
+
+
+@pytest.mark.parametrize("later", [0, 1, -1])
+def test_restored_database_is_told_from_the_one_that_was_lost(
+    later, path, collection, connect, cold_add
+):
+    """A twin with the same uid stands for the other branch of the database's history."""
+    with connect() as twin:
+        populate(twin)
+        [(uid,)] = query(collection, "MATCH (c:StarCollection {name: $collection}) RETURN c._uid")
+        with twin._ledger.database.transaction(twin.name) as transaction:
+            apply(transaction, {"header": {"_uid": uid}})
+            transaction.commit()
+        twin.remove(["d0", "d2"])
+        if later < 0:
+            twin.remove(["d3"])
+        snapshot.save(twin._ledger.cache.state, uid)
+    for number in range(1 + max(later, 0)):
+        collection.remove([f"d{50 + number}"])
+    assert cold_add() == SIZE - 1 - max(later, 0)
+
+
+def test_snapshot_cannot_run_code(tmp_path):
+    class Hostile:
+        def __reduce__(self):
+            return shutil.rmtree, (str(tmp_path),)
+
+    snapshot.save(Hostile(), "hostile")
+    assert snapshot.snapshot_path("hostile").exists()
+    assert snapshot.load("hostile") is None
+    assert tmp_path.exists()
+
+
+def test_folder_that_cannot_be_written_only_costs_time(collection, cold_add, tmp_path, monkeypatch):
+    (tmp_path / "snapshots").write_text("in the way")
+    monkeypatch.setenv("GRAPHSTAR_HOME", str(tmp_path))
+    populate(collection)
+    assert cold_add() == SIZE
+
+
+def test_removed_text_is_in_no_snapshot_event_or_label(path, collection):
+    secret = [{"id": f"x{n}", "title": "Quokka", "text": f"quokka wombat n{n}"} for n in range(4)]
+    collection.add(secret)
+    collection.rebuild()
+    assert any("quokka" in (event.label or "").lower() for event in collection.events())
+    assert b"quokka" not in path.read_bytes().lower()
+    collection.remove([record["id"] for record in secret])
+    assert "ended" in {event.kind for event in collection.events()}
+    nodes = query(collection, "MATCH (n {collection: $collection}) RETURN properties(n)")
+    assert "quokka" not in repr([nodes, picture(collection)]).lower()
