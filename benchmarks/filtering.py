@@ -1,5 +1,6 @@
 """The paper's Table 2 on Reuters ModApte and fbis, and the same topics with few judgements."""
 
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -29,12 +30,16 @@ def few_judgements(trial: Trial, cover: OnlineCover) -> list[tuple[str, float]]:
     """Mean F of profiles as a user gets them: a few random training documents, and no tuning."""
     generator, stream = np.random.default_rng(0), trial.vectors[trial.known :]
     scores: dict[str, list[np.ndarray]] = {}
+    unlinked = copy(cover)
+    unlinked.threshold = 1.0  # Only copies are neighbours.
     for relevant in trial.truth.T:
         order = generator.permutation(trial.known)
         rows = np.append(order[relevant[order]][:FEW], order[~relevant[order]][:FEW])
         judged = Judgements(trial.vectors[rows], relevant[rows], len(rows))
+        unjudged = order[~np.isin(order, rows)]
         filters: dict[str, Learned | CentroidFilter] = {
-            "default": Learned(judged, cover, order[~np.isin(order, rows)]),
+            "default": Learned(judged, cover, unjudged),
+            "default, no graph": Learned(judged, unlinked, unjudged),
             "static CENT": CentroidFilter(judged, "static-cent", None, cover.threshold),
             "static CENT at the graph's threshold": CentroidFilter(
                 judged, "static-cent", cover.threshold, 1

@@ -21,6 +21,7 @@ from graphstar.evaluation.retrieval import (
 from graphstar.text.document import Document
 
 TIMED_QUERIES = 200
+EMBEDDED = "med"
 
 
 class Peer:
@@ -53,15 +54,16 @@ def quality(data: Path, name: str) -> None:
     theirs = {query.id: peer.search(query, DEPTH) for query in queries}
     rows = [{"method": "bm25s", **measure_run(theirs, qrels)}]
     rows += search_experiment(documents, queries, qrels)
-    documents, queries = (
-        [replace(d, vector=vector) for d, vector in zip(part, minilm(data, file), strict=True)]
-        for part, file in ((documents, name), (queries, f"{name}.queries"))
-    )
-    rows += [
-        row | {"method": f"MiniLM: {row['method']}"}
-        for row in search_experiment(documents, queries, qrels)
-        if row["method"] in ("default", "default, no graph", "cosine")
-    ]
+    if name == EMBEDDED:
+        documents, queries = (
+            [replace(d, vector=vector) for d, vector in zip(part, minilm(data, file), strict=True)]
+            for part, file in ((documents, name), (queries, f"{name}.queries"))
+        )
+        rows += [
+            row | {"method": f"MiniLM: {row['method']}"}
+            for row in search_experiment(documents, queries, qrels)
+            if row["method"] in ("default", "default, no graph", "cosine")
+        ]
     print_table([name, *list(rows[0])[1:]], (list(row.values()) for row in rows))
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from graphstar.search.ranking import Query
 
 MAX_JUDGEMENTS = 20_000  # at once, since they are written in one transaction
+FEW = 20
 _SHOWN = ("name", "method", "threshold", "query", "relevant", "irrelevant", "matched", "delivered")
 
 
@@ -115,7 +116,13 @@ class Profiles(Querying):
             profile = replace(new, space=space_of(turn.header), founding=founding)
             return _write(turn, profile, feedback, embedded, first)
 
-        return _row(self._read_embedding(work))
+        profile = self._read_embedding(work)
+        if method.endswith("cent") and threshold is None and 1 < profile.founding < FEW:
+            log.warning(
+                "From few documents, CENT's own threshold lets little else through. "
+                "If so, create the profile with --threshold."
+            )
+        return _row(profile)
 
     def judge(
         self,
