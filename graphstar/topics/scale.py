@@ -27,6 +27,7 @@ _BROADEST = 0.35
 _STEP = 2**0.5
 _TOLERANCE = 0.01
 _WEAK_MODULARITY = 0.4
+_LEAST_KEPT = 0.5
 _RUNS = 8
 _SPLIT_STEPS = 8
 _PART_COST = 0.01
@@ -51,13 +52,15 @@ class Pieces(NamedTuple):
         """How well ``labels`` divide each parent: the links kept times a power of the cohesion.
 
         Fewer groups keep more links. Cohesion sums, over documents, their group's likeness times a
-        power of its size, so it falls when unlike groups are joined.
+        power of its size, so it falls when unlike groups are joined. Groups that cut
+        most links are only chance resemblances, and lose to any others.
         """
         sizes, likeness = self.likeness(labels)
         parent = np.empty(len(sizes), np.int32)
         parent[labels] = parents
         cohesion = np.bincount(parent, sizes * likeness * (sizes - 1) ** self.kind.reach)
         kept = np.bincount(parents, self.network.kept(labels))
+        kept[kept < _LEAST_KEPT * np.bincount(parents, self.network.volumes)] *= 1e-3
         return kept * np.maximum(cohesion, 1e-9) ** self.kind.emphasis
 
 
