@@ -12,6 +12,7 @@ from graphstar.errors import InputError
 from graphstar.parallel import spans
 from graphstar.pipeline.settings import PYTHON, model_name
 from graphstar.progress import progress
+from graphstar.text.cleaning import clean_content
 from graphstar.text.document import Document
 from graphstar.text.embeddings import Encoder, embed, load_encoder
 
@@ -34,7 +35,7 @@ def embedded(
     documents: Sequence[Document], encoder: Encoder, scheduler: str | None = None
 ) -> list[Document]:
     """Copies of the documents with their vectors."""
-    texts = [document.content for document in documents]
+    texts = list(map(clean_content, documents))
     if scheduler is None or not texts:
         vectors = embed(texts, encoder)
     else:

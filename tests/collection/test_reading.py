@@ -143,5 +143,5 @@ def test_a_backup_restores_fit_stars_topics_and_events(connect, news, tmp_path, 
 def test_a_cut_backup_is_refused(loaded, collection, tmp_path):
     loaded.backup(path := tmp_path / "backup.jsonl")
     path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:10]))
-    with pytest.raises(InputError, match="line 11.*ends early"):
+    with pytest.raises(InputError, match=r"line 11.*ends early"):
         collection.add(path)

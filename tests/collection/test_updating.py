@@ -95,7 +95,7 @@ def test_twenty_thousand_copies_are_one_star_and_one_edge_each(collection, cyphe
     assert [(row["star"], row["size"]) for row in collection.stars()] == [("t00000", 20_001)]
     collection.remove(["t00000", "t00001"])
     assert collection.show("z")["star"] == "t00002"
-    links = "MATCH (:StarDocument {collection: $name})-[r:SIMILAR|DUPLICATE_OF]->() RETURN count(r) AS n"
+    links = "MATCH (:StarDocument {collection: $name})-->(:StarDocument) RETURN count(*) AS n"
     assert cypher(links, name=collection.name) == [{"n": 19_998}]
     assert collection.verify().ok
     collection.drop()

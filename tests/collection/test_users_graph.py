@@ -20,7 +20,8 @@ def test_their_nodes_and_relationships_survive_and_are_not_counted(
     cypher(
         """MATCH (d:StarDocument {collection: $name, id: $id})
         CREATE (a:Document {collection: $name, id: $id})-[:SIMILAR {weight: 1.0}]->(:Document),
-          (a)-[:SIMILAR {weight: 1.0}]->(d), (d)-[:SIMILAR]->(a), (a)-[:DUPLICATE_OF]->(d), (a)-[:READ]->(d)""",
+          (a)-[:SIMILAR {weight: 1.0}]->(d), (d)-[:SIMILAR]->(a),
+          (a)-[:DUPLICATE_OF]->(d), (a)-[:READ]->(d)""",
         **own,
     )
     theirs = "MATCH (a:Document {collection: $name}) RETURN COUNT { (a)--() } AS links"
@@ -76,7 +77,8 @@ def test_odd_fields_and_hostile_text_come_back(connect):
 def test_nodes_are_read_from_cypher_and_written_to_only_on_request(collection, cypher):
     texts = ["oil prices rise", "oil prices fall", "a striker signs"]
     cypher(
-        "UNWIND range(0, 2) AS i CREATE (:Article {owner: $name, id: i, body: $texts[i], label: 'mine'})",
+        """UNWIND range(0, 2) AS i
+        CREATE (:Article {owner: $name, id: i, body: $texts[i], label: 'mine'})""",
         name=collection.name,
         texts=texts,
     )
@@ -116,5 +118,5 @@ def test_cypher_cannot_write(collection):
 def test_a_later_format_is_refused(collection, cypher):
     collection.add(["oil prices"])
     cypher("MATCH (c:StarCollection {name: $name}) SET c.format = 2", name=collection.name)
-    with pytest.raises(ServerError, match="format 2.*Upgrade"):
+    with pytest.raises(ServerError, match=r"format 2.*Upgrade"):
         collection.add(["more"])
