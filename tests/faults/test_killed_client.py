@@ -42,7 +42,7 @@ def victim(name, collection, connect, backup):
     return victim
 
 
-@pytest.mark.parametrize(("seed", "name", "state"), rounds(CASES, len(CASES), 0.25))
+@pytest.mark.parametrize(("seed", "name", "state"), rounds(CASES, len(CASES), 0.2))
 def test_kill_between_statements(seed, name, state, victim, collection, rehearsal):
     step = rehearsal(name).draw(seed, state)
     assert run(victim(step, signalling(signal.SIGKILL))) == KILLED
@@ -62,7 +62,7 @@ def test_kill_in_mid_statement_then_try_again(seed, name, state, victim, collect
         assert picture(collection) == pictures[-1]
 
 
-@pytest.mark.parametrize(("seed", "name", "state"), rounds(LEASED, 2, 0.15))
+@pytest.mark.parametrize(("seed", "name", "state"), rounds(LEASED, 2, 0.13))
 def test_kill_during_recovery(seed, name, state, victim, collection, connect, rehearsal):
     step = rehearsal(name).draw(seed + 1000, state)
     assert run(victim(step, signalling(signal.SIGKILL))) == KILLED

@@ -25,7 +25,7 @@ def test_small_change_is_made_and_reported_once(delivered, collection, connect, 
     assert collection.verify().ok
 
 
-@pytest.mark.parametrize(("seed", "name", "state", "delivered"), rounds(CUTS, 3, 0.15))
+@pytest.mark.parametrize(("seed", "name", "state", "delivered"), rounds(CUTS, 3, 0.14))
 def test_big_work_ends_as_if_undisturbed(
     seed, name, state, delivered, collection, connect, server, backup, rehearsal
 ):

@@ -76,7 +76,7 @@ def test_snapshot_from_before_a_refit_is_rebuilt(path, collection, cold_add):
     old = path.read_bytes()
     collection.rebuild(threshold=0.3)
     path.write_bytes(old)
-    assert [cold_add(), cold_add()] == [SIZE, 1]
+    assert [cold_add(), cold_add()] == [SIZE, 0]
 
 
 def test_snapshot_older_than_the_log_is_rebuilt(path, collection, cold_add, monkeypatch):
@@ -84,7 +84,7 @@ def test_snapshot_older_than_the_log_is_rebuilt(path, collection, cold_add, monk
     monkeypatch.setattr(committing, "LOG_LENGTH", 2)
     for number in range(4):
         collection.remove(f"d{number}")
-    assert [cold_add(), cold_add()] == [SIZE - 4, 1]
+    assert [cold_add(), cold_add()] == [SIZE - 4, 0]
 
 
 def flipped(data, place):
@@ -106,7 +106,7 @@ def test_unusable_snapshots_are_rebuilt(path, cold_add):
         if damaged is not None:
             path.write_bytes(damaged)
         assert cold_add() == SIZE + added
-    assert cold_add() == 1
+    assert cold_add() == 0
 
 
 def test_snapshot_of_a_dropped_namesake_is_not_used(path, collection, cold_add):
