@@ -15,7 +15,7 @@ from graphstar.pipeline.clustering import Clustering
 from graphstar.pipeline.linking import link
 from graphstar.progress import progress
 
-# Their similarities take 0.9 GB, and SciPy's linkage works on a copy.
+# Their similarities take 0.9 GB, as do their distances, and SciPy's working copy of those.
 MAX_ALL_PAIRS = 15_000
 
 

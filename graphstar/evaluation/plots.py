@@ -68,7 +68,11 @@ def _lines(axes: Axes, plot: Lines) -> None:
         axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
         axis.set_minor_formatter("")
     axes.grid()
-    axes.legend(drawn, map(printable, plot.series))
+    names = list(map(printable, plot.series))
+    if len(names) > 4:
+        axes.legend(drawn, names, loc="upper left", bbox_to_anchor=(1, 1))
+    else:
+        axes.legend(drawn, names)
 
 
 def _bars(axes: Axes, plot: Bars) -> None:
