@@ -41,7 +41,7 @@ def page(scene: Scene) -> str:
 
 def _holds(scene: Scene) -> str:
     if scene.has_text:
-        holds = "This file holds excerpts, titles, ids and dates of the documents."
+        holds = "This file holds excerpts, titles, ids and dates."
     else:
         holds = "This file holds no titles or excerpts: only ids, dates, and the labels’ words."
     if scene.omitted:

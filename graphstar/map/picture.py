@@ -10,7 +10,7 @@ from graphstar.map.lettering import LEADING, Label, letter
 from graphstar.map.palette import Shades, palette
 from graphstar.map.scene import Scene
 
-WIDTH, HEIGHT, MARGIN, HEADER = 1600, 1200, 40, 100
+WIDTH, HEIGHT, MARGIN, HEADER = 1600, 1200, 40, 116
 FONTS = (
     "Inter, 'Segoe UI', 'Helvetica Neue', Roboto, 'Noto Sans', 'Liberation Sans', Arial, "
     "'DejaVu Sans', sans-serif"

@@ -36,6 +36,7 @@ def place_topics(cosines: np.ndarray, radii: np.ndarray) -> np.ndarray:
     for pull in np.linspace(1, 0, CROWDED_ROUNDS):
         _trade(points[top], radii[top], wanted[top, top], weights[top, top])
         points += pull**2 * (_majorise(points, wanted, weights) - points)
+        _tether(points, spaced, width / 12)
         for _ in range(6):
             _confine(points, spaced, half_axes)
             nudge(points, spaced, 3)
@@ -117,6 +118,16 @@ def _levelled(points: np.ndarray) -> np.ndarray:
     points = points - points.mean(axis=0)
     points = points @ np.linalg.eigh(points.T @ points).eigenvectors[:, ::-1]
     return points * np.where(points[0] > 0, -1, 1)
+
+
+def _tether(points: np.ndarray, radii: np.ndarray, slack: float) -> None:
+    """Keep the smallest disks within ``slack`` of a larger one, where they will be noticed."""
+    large = np.searchsorted(np.cumsum(radii**2), 0.9 * np.sum(radii**2)) + 1
+    gaps = cdist(points[large:], points[:large]) - radii[:large]
+    nearest = gaps.argmin(axis=1)
+    apart = points[large:] - points[nearest]
+    reach = radii[nearest] + radii[large:] + slack
+    points[large:] = points[nearest] + apart / np.maximum(np.hypot(*apart.T) / reach, 1)[:, None]
 
 
 def _confine(points: np.ndarray, radii: np.ndarray, half_axes: np.ndarray) -> None:

@@ -1,13 +1,15 @@
 """Maps as files."""
 
 import struct
+from functools import partial
 from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
+import resvg_py
 
 import graphstar
-from graphstar.errors import InputError
+from graphstar.errors import GraphstarError, InputError
 from graphstar.map import check_path, draw
 from graphstar.map.lettering import letter
 
@@ -65,3 +67,11 @@ def test_labels_in_a_picture_keep_apart():
     labels = letter(["customer repurchase, Fed"] * 20, [[40 * i, 0, 19] for i in range(20)])
     assert 5 < len(labels) < 20
     assert all(b.x - a.x >= a.width for a, b in combinations(labels, 2))
+
+
+def test_a_png_is_refused_rather_than_left_without_labels(news_map, tmp_path, monkeypatch):
+    fontless = partial(resvg_py.svg_to_bytes, skip_system_fonts=True)
+    monkeypatch.setattr(resvg_py, "svg_to_bytes", fontless)
+    with pytest.raises(GraphstarError, match="needs a font"):
+        news_map.save(tmp_path / "a.png")
+    assert list(tmp_path.iterdir()) == []

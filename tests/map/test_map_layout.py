@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.spatial.distance import pdist
+from scipy import sparse
+from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
 
 import graphstar
-from graphstar.map import captions, draw, selection
+from graphstar.map import captions, content, draw, selection
 from graphstar.map.interior import place_stars
 from graphstar.map.placement import place_topics
 from graphstar.map.selection import owners
@@ -120,3 +121,11 @@ def test_whole_days_are_not_cut_into_hours_and_one_date_is_no_timeline():
     days = [datetime(2026, 3, day, tzinfo=UTC) for day in (1, 3)]
     assert np.diff(timeline(days).edges).tolist() == [1440] * 3
     assert timeline([days[0], days[0], None]).edges == []
+
+
+@pytest.mark.parametrize("dense_values", [0, 10**7])
+def test_cosines_of_sparse_rows_by_either_route(dense_values, monkeypatch):
+    monkeypatch.setattr(content, "_DENSE_VALUES", dense_values)
+    rows = np.random.default_rng(0).poisson(0.3, (9, 4000)).astype(np.float32)
+    found = content.cosines(sparse.csr_array(rows), 4)
+    assert found == pytest.approx(1 - cdist(rows, rows[:4], "cosine"), abs=1e-5)

@@ -1,7 +1,7 @@
 // Which part of the map is on the screen.
 
 const canvas = byId("map");
-const camera = { x: 0, y: 0, scale: 1, width: 1, height: 1, flight: null };
+const camera = { x: 0, y: 0, scale: 1, whole: 1, width: 1, height: 1, flight: null };
 const FLIGHT_MS = 520;
 
 const screenX = (node) => (node.x - camera.x) * camera.scale + camera.width / 2;
@@ -51,7 +51,8 @@ function advance() {
   const eased = time * time * (3 - 2 * time);
   camera.scale = from.scale * (to.scale / from.scale) ** eased;
   const change = 1 / to.scale - 1 / from.scale;
-  const along = Math.abs(change * to.scale) < 0.01 ? eased : (1 / camera.scale - 1 / from.scale) / change;
+  const along =
+    Math.abs(change * to.scale) < 0.01 ? eased : (1 / camera.scale - 1 / from.scale) / change;
   camera.x = from.x + (to.x - from.x) * along;
   camera.y = from.y + (to.y - from.y) * along;
   if (time === 1) camera.flight = null;
@@ -80,18 +81,22 @@ function moveTo({ x, y, scale }) {
 /** How far a disk shows its parts instead of its label, from 0 to 1. */
 function openness(node) {
   const size = (node.r * camera.scale) / shortSide();
-  if (node.kind === "star") return openness(node.parent) * clamp((size - 0.15) / 0.04, 0, 1);
-  const start = within(state.open, node) ? 0.2 : Math.max(0.3, wholeSize(node) * 1.1);
-  return clamp((size - start) / 0.08, 0, 1);
+  const chosen = within(state.open, node);
+  if (node.kind === "topic") {
+    // Even the largest topic stays closed while the whole map is in view.
+    const start = chosen ? 0.2 : Math.max(0.3, (1.1 * node.r * camera.whole) / shortSide());
+    return clamp((size - start) / 0.04, 0, 1);
+  }
+  // Unless chosen, a star opens only when its documents have room for their titles.
+  const start = chosen ? 0.15 : Math.max(0.2, (50 * Math.sqrt(node.children.length)) / shortSide());
+  return size > start ? openness(node.parent) * Math.min((size - start) / 0.01, 1) : 0;
 }
-
-const wholeSize = (topic) => (topic.r * camera.whole) / shortSide();
 
 /** The innermost node under a point of the screen, among those that are open to view. */
 function nodeAt(x, y) {
   const gap = (node) => Math.hypot(screenX(node) - x, screenY(node) - y) - node.r * camera.scale;
   let found = null;
-  for (let node = root; node.children && (node === root || openness(node) > 0.5); ) {
+  for (let node = root; node.children && (node === root || openness(node) > 0.5);) {
     const nearest = leastBy(node.children, gap);
     if (!nearest || gap(nearest) > (nearest.kind === "document" ? 12 : 3)) break;
     found = node = nearest;

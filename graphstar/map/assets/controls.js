@@ -115,7 +115,14 @@ const actions = {
 };
 
 document.onkeydown = (event) => {
-  if (event.defaultPrevented || event.target === search || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (
+    event.defaultPrevented ||
+    event.target === search ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.altKey
+  )
+    return;
   if (event.target === document.body && event.key in DIRECTIONS) {
     canvas.focus();
     canvas.onkeydown(event);

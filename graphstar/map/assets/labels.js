@@ -21,7 +21,9 @@ function setLine(text, size, weight) {
 function wrap(text, length, most) {
   const lines = [""];
   let used = 0;
-  for (const word of text.slice(0, 200).match(/\s*(?:[\u2e80-\ud7a3]|[^\s\u2e80-\ud7a3]{1,24})/gu) ?? []) {
+  for (const word of text
+    .slice(0, 200)
+    .match(/\s*(?:[\u2e80-\ud7a3]|[^\s\u2e80-\ud7a3]{1,24})/gu) ?? []) {
     const size = /[\u2e80-\ud7a3]/.test(word) ? 2 : word.length;
     if (used && used + size > length) {
       if (lines.length === most) return lines.with(-1, `${lines.at(-1)}…`);
@@ -41,7 +43,9 @@ function* wordings(label, radius, largest) {
   const heads = [[head], wrap(head, Math.max(0.65 * head.length, 8), 3)];
   for (const size of new Set([best, Math.max(0.8 * best, SMALLEST), SMALLEST])) {
     for (let count = Math.min(rest.length, radius > 90 ? 3 : 2); count >= 0; count--) {
-      const tail = rest.slice(0, count).map((text) => setLine(text, Math.max(0.72 * size, 10), 450));
+      const tail = rest
+        .slice(0, count)
+        .map((text) => setLine(text, Math.max(0.72 * size, 10), 450));
       for (const parts of heads) yield [...parts.map((text) => setLine(text, size, 650)), ...tail];
     }
   }
@@ -58,12 +62,22 @@ function isFree(box) {
     2 * Math.abs(box.x - other.x) < box.width + other.width + 10 &&
     2 * Math.abs(box.y - other.y) < box.height + other.height + 4;
   const fits = (middle, size, room) => Math.abs(2 * middle - room) + size <= room;
-  return fits(box.x, box.width, camera.width) && fits(box.y, box.height, camera.height) && !taken.some(meets);
+  return (
+    fits(box.x, box.width, camera.width) &&
+    fits(box.y, box.height, camera.height) &&
+    !taken.some(meets)
+  );
 }
 
 function write(box, ink, halo, alpha) {
   taken.push(box);
-  Object.assign(pen, { textAlign: "center", lineJoin: "round", lineWidth: 3.5, strokeStyle: halo, fillStyle: ink });
+  Object.assign(pen, {
+    textAlign: "center",
+    lineJoin: "round",
+    lineWidth: 3.5,
+    strokeStyle: halo,
+    fillStyle: ink,
+  });
   let top = box.y - box.height / 2;
   for (const { text, size, weight } of box.lines) {
     // Few distinct sizes keep the browser's cache of glyphs useful while zooming.
@@ -90,10 +104,13 @@ function labelDisk(node, alpha) {
   const { ink, disk, dot, star } = shades(node);
   const isTopic = node.kind === "topic";
   const choices =
-    isTopic || node.label ? wordings(nameOf(node), radius, isTopic ? 30 : 19) : titles(node, radius);
+    isTopic || node.label
+      ? wordings(nameOf(node), radius, isTopic ? 30 : 19)
+      : titles(node, radius);
   for (const lines of choices) {
     const box = boxOf(lines, screenX(node), screenY(node));
-    const last = lines[0].size === SMALLEST && lines.at(-1).weight > 500 && box.width < labelRoom(node);
+    const last =
+      lines[0].size === SMALLEST && lines.at(-1).weight > 500 && box.width < labelRoom(node);
     if ((last || Math.hypot(box.width, box.height) <= 1.94 * radius) && isFree(box)) {
       // Among a crowd of stars, a ring shows which one the words belong to.
       circle(node, radius);
@@ -106,14 +123,22 @@ function labelDisk(node, alpha) {
 /** A star with no label goes by its first document, if there is room for a useful part of that. */
 function titles(star, radius) {
   if (radius < 36) return [];
-  return [4, 3, 2].map((most) => wrap(nameOf(star), radius / 4.2, most).map((text) => setLine(text, 11, 450)));
+  return [4, 3, 2].map((most) =>
+    wrap(nameOf(star), radius / 4.2, most).map((text) => setLine(text, 11, 450)),
+  );
 }
 
 /** Names a document below or above its dot. */
 function labelDocument(item, alpha) {
   const leads = item === item.parent.center || item === state.open;
-  const length = clamp((item.parent.r * camera.scale) / Math.sqrt(item.parent.children.length) / 3.4, 18, 34);
-  const lines = wrap(nameOf(item), length, leads || length > 20 ? 3 : 2).map((text) => setLine(text, leads ? 13 : 11.5, leads ? 650 : 450));
+  const length = clamp(
+    (item.parent.r * camera.scale) / Math.sqrt(item.parent.children.length) / 3.4,
+    18,
+    34,
+  );
+  const lines = wrap(nameOf(item), length, leads || length > 20 ? 3 : 2).map((text) =>
+    setLine(text, leads ? 13 : 11.5, leads ? 650 : 450),
+  );
   const box = boxOf(lines, screenX(item), 0);
   for (const side of [1, -1]) {
     box.y = screenY(item) + side * (dotRadius(item) + 6 + box.height / 2);
@@ -122,15 +147,17 @@ function labelDocument(item, alpha) {
 }
 
 function paintLabels(seenTopics, seenStars) {
-  taken = [];
-  for (const star of seenStars.filter(openness)) {
+  const { offsetLeft, offsetTop, offsetWidth: width, offsetHeight: height } = byId("tools");
+  taken = [{ x: offsetLeft + width / 2, y: offsetTop + height / 2, width, height }];
+  for (const star of seenStars.filter((star) => openness(star) > 0.5)) {
     const members = star.children.filter((item) => item.found && onScreen(item)).slice(0, 150);
     if (members.includes(state.open)) labelDocument(state.open, 1);
     members.forEach((item, i) => {
       if (item !== state.open) labelDocument(item, openness(star) * emphasis(star));
       // The first label may cover dots; after it they are kept clear, where there are few.
       if (i > 0 || star.children.length > 40) return;
-      for (const dot of members) taken.push({ x: screenX(dot), y: screenY(dot), width: 4, height: 8 });
+      for (const dot of members)
+        taken.push({ x: screenX(dot), y: screenY(dot), width: 4, height: 8 });
     });
   }
   for (const star of seenStars) {

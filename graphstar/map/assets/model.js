@@ -84,7 +84,11 @@ const topicOf = (node) => (node.kind === "topic" ? node : topicOf(node.parent));
 const openStar = () => [state.open, state.open.parent].find((node) => node?.kind === "star");
 const shades = (node) => data.palettes[state.theme][topicOf(node).hue];
 const within = (node, ancestor) => node === ancestor || (!!node && within(node.parent, ancestor));
-const fold = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const fold = (text) =>
+  text
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
 
 function nameOf(node) {
   if (node.kind === "root") return "All topics";

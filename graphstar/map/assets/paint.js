@@ -101,7 +101,8 @@ function paint() {
     if (state.theme === "dark" && topic.r * camera.scale > 5) stroke(dot, 1, 0.35 * strength);
     for (const star of topic.children.filter(onScreen)) {
       const radius = star.r * camera.scale;
-      if (radius > 1) fill(star, radius, ground, detail * emphasis(star) * (star.outpost ? 0.55 : 1));
+      if (radius > 1)
+        fill(star, radius, ground, detail * emphasis(star) * (star.outpost ? 0.55 : 1));
       seenStars.push(star);
     }
   }

@@ -39,12 +39,19 @@ function factsOf(node) {
   if (node.kind === "topic") {
     const own = node.children.filter((star) => !star.outpost).length;
     const whole = node.children.reduce((sum, star) => sum + star.size, 0) === node.size;
-    facts.push(`Topic ${node.id}`, counted(node.size, "document"), counted(own, "star") + (whole ? "" : " drawn"));
+    facts.push(
+      `Topic ${node.id}`,
+      counted(node.size, "document"),
+      counted(own, "star") + (whole ? "" : " drawn"),
+    );
   } else if (node.outpost) {
     facts.push(`${counted(node.size, "satellite")} of a star in another topic`);
   } else {
     const far = (node.outposts ?? []).reduce((sum, part) => sum + part.size, 0);
-    facts.push("Star", counted(node.size + far, "document") + (far ? `, ${number(far)} in other topics` : ""));
+    facts.push(
+      "Star",
+      counted(node.size + far, "document") + (far ? `, ${number(far)} in other topics` : ""),
+    );
   }
   if (filtering()) facts.push(`${number(node.found)} found`);
   return facts.join(" · ");
@@ -70,7 +77,14 @@ function row(node) {
   const leave = () => pointAt(null);
   return make(
     "button",
-    { className: `row ${node.kind}`, onclick: () => openNode(node), onpointerenter: point, onpointerleave: leave, onfocus: point, onblur: leave },
+    {
+      className: `row ${node.kind}`,
+      onclick: () => openNode(node),
+      onpointerenter: point,
+      onpointerleave: leave,
+      onfocus: point,
+      onblur: leave,
+    },
     swatch,
     make("span", {}, name, detail && make("small", { dir: "auto" }, ...marked(detail))),
     figure && make("data", {}, figure),
@@ -95,7 +109,8 @@ function list(heading, nodes, count = PAGE) {
 }
 
 const note = (text) => make("small", { className: "note" }, text);
-const excerpt = ({ text }) => text && make("p", { className: "excerpt", dir: "auto" }, ...marked(text));
+const excerpt = ({ text }) =>
+  text && make("p", { className: "excerpt", dir: "auto" }, ...marked(text));
 
 function heading(node) {
   const trail = [];
@@ -120,7 +135,9 @@ function foundIn(node) {
   if (!groups.length) return [note("No document here matches.")];
   const found = groups.flatMap(foundDocuments);
   const tests = wordTests();
-  const inTitle = new Set(found.filter(({ title }) => tests.every((test) => test.test(fold(title)))));
+  const inTitle = new Set(
+    found.filter(({ title }) => tests.every((test) => test.test(fold(title)))),
+  );
   const members = [...inTitle, ...found.filter((item) => !inTitle.has(item))];
   return [
     ...list(`Found in ${counted(groups.length, groups[0].kind)}`, groups, 5),
@@ -131,28 +148,51 @@ function foundIn(node) {
 const contents = {
   root() {
     if (!topics.length) return [note("There are no documents to draw.")];
-    const fit = data.correlation === null ? "" : ` (rank correlation ${data.correlation.toFixed(2)})`;
+    const fit =
+      data.correlation === null ? "" : ` (rank correlation ${data.correlation.toFixed(2)})`;
     return [
       ...list("Topics, by documents", topics),
-      note(`A disk’s area shows its documents, and nearer topics are more alike${fit}. Open a topic for its stars, and a star for its center and satellites.`),
+      note(
+        `A disk’s area shows its documents, and nearer topics are more alike${fit}. Open a topic for its stars, and a star for its center and satellites.`,
+      ),
       note("On the map, arrow keys choose, Enter opens and Escape goes back."),
     ];
   },
   topic: (topic) => [
-    ...list("Stars", topic.children.filter((star) => !star.outpost), 12),
-    ...list("Satellites of stars in other topics", topic.children.filter((star) => star.outpost), 3),
+    ...list(
+      "Stars",
+      topic.children.filter((star) => !star.outpost),
+      12,
+    ),
+    ...list(
+      "Satellites of stars in other topics",
+      topic.children.filter((star) => star.outpost),
+      3,
+    ),
     ...list("Related topics", topic.related),
   ],
   star: (star) => [
     ...list("Center", star.center ? [star.center] : []),
     star.center?.title && excerpt({ text: wrap(star.center.text, 180, 1)[0] }),
-    ...list("Satellites, by similarity", star.children.filter((item) => item !== star.center)),
-    star.children.length < star.size && note(`${number(star.size - star.children.length)} more are left out.`),
-    ...list("Satellites in other topics", (star.outposts ?? []).flatMap((part) => part.children), 5),
+    ...list(
+      "Satellites, by similarity",
+      star.children.filter((item) => item !== star.center),
+    ),
+    star.children.length < star.size &&
+      note(`${number(star.size - star.children.length)} more are left out.`),
+    ...list(
+      "Satellites in other topics",
+      (star.outposts ?? []).flatMap((part) => part.children),
+      5,
+    ),
   ],
   document: (item) => [
     excerpt(item),
-    ...list("In the same star", item.parent.children.filter((other) => other !== item), 12),
+    ...list(
+      "In the same star",
+      item.parent.children.filter((other) => other !== item),
+      12,
+    ),
   ],
 };
 
@@ -160,7 +200,10 @@ function showPanel() {
   const node = state.open;
   const hadFocus = panel.contains(document.activeElement);
   const sought = filtering() && (node === root || node.kind === "topic");
-  const parts = [...(node === root ? [] : heading(node)), ...(sought ? foundIn(node) : contents[node.kind](node))];
+  const parts = [
+    ...(node === root ? [] : heading(node)),
+    ...(sought ? foundIn(node) : contents[node.kind](node)),
+  ];
   panel.replaceChildren(...parts.filter(Boolean));
   panel.scrollTop = 0;
   if (hadFocus) Object.assign(panel, { tabIndex: -1 }).focus();
@@ -171,7 +214,10 @@ function pointAt(node, withTip = true) {
   state.pointed = node;
   tip.hidden = !(node && withTip);
   if (!tip.hidden) {
-    tip.replaceChildren(make("b", { dir: "auto" }, wrap(nameOf(node), 140, 1)[0]), make("small", {}, factsOf(node)));
+    tip.replaceChildren(
+      make("b", { dir: "auto" }, wrap(nameOf(node), 140, 1)[0]),
+      make("small", {}, factsOf(node)),
+    );
   }
   repaint();
 }
@@ -182,6 +228,10 @@ function placeTip() {
   const reach = 10 + (node.children ? node.r * camera.scale : dotRadius(node));
   const above = screenY(node) - reach - tip.offsetHeight;
   const x = clamp(screenX(node) - tip.offsetWidth / 2, 6, camera.width - tip.offsetWidth - 6);
-  const y = clamp(above > 0 ? above : screenY(node) + reach, 6, camera.height - tip.offsetHeight - 6);
+  const y = clamp(
+    above > 0 ? above : screenY(node) + reach,
+    6,
+    camera.height - tip.offsetHeight - 6,
+  );
   tip.style.transform = `translate(${x}px, ${y}px)`;
 }

@@ -38,7 +38,9 @@ function showTimeline() {
   strip.className = state.period ? "narrowed" : "";
   strip.style.setProperty("--accent", scope === root ? "" : shades(scope).dot);
   byId("period").disabled = !state.period;
-  byId("period").textContent = state.period ? `${formatPeriod(first, last)}  ×` : "Drag to choose dates";
+  byId("period").textContent = state.period
+    ? `${formatPeriod(first, last)}  ×`
+    : "Drag to choose dates";
 }
 
 function choosePeriod(bar, extend) {
