@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +60,7 @@ def _singles(
     collection: graphstar.Collection, floor: Floor, spare: list[Document], rounds: int, times: Times
 ) -> None:
     """Add a document, give it another's text, and remove it; then the floor does the same."""
-    for document, other in zip(spare[:rounds], spare[1:], strict=False):
+    for document, other in pairwise(spare[: rounds + 1]):
         added = best_of(1, partial(collection.add, [document]))[0]
         first = floor.shape([document.id])
         replaced = best_of(1, partial(collection.add, [replace(other, id=document.id)]))[0]

@@ -9,7 +9,7 @@ from benchmarks.harness import labels, load, print_table
 from benchmarks.processes import selected
 from graphstar.evaluation.agreement import bcubed
 
-CORPORA = ["news-events", "tr41", "oh0", "re0", "wap", "bbc", "fbis", "tweet89", "googlenews-t", "banking77"]
+CORPORA = ("tr41", "oh0", "re0", "wap", "bbc", "fbis", "tweet89", "googlenews-t", "banking77")
 BATCH = 100
 
 
