@@ -12,6 +12,7 @@ from graphstar.errors import (
 )
 
 if TYPE_CHECKING:
+    from graphstar.baselines.pairwise import similarity
     from graphstar.collection.public import Collection, open
     from graphstar.collection.results import Change
     from graphstar.core.matrix import similarity_graph
@@ -32,6 +33,7 @@ __all__ = [
     "StarClustering",
     "cluster",
     "open",
+    "similarity",
     "similarity_graph",
 ]
 
@@ -43,6 +45,7 @@ _MODULES = {
     "StarClustering": "estimator",
     "cluster": "pipeline.clustering",
     "open": "collection.public",
+    "similarity": "baselines.pairwise",
     "similarity_graph": "core.matrix",
 }
 

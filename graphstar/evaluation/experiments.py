@@ -12,7 +12,7 @@ from graphstar.evaluation.outcome import Outcome, Row
 from graphstar.evaluation.study import SAMPLE, Study, UnsuitedError, stem
 from graphstar.pipeline.settings import Options
 from graphstar.progress import log
-from graphstar.text.writers import _write
+from graphstar.text.writers import write_bytes
 
 ALL = "all"
 EXPERIMENTS: dict[str, Callable[[Sequence[Study]], Outcome]] = {
@@ -42,7 +42,7 @@ class Evaluation:
         """Write one self-contained HTML page, with plots. It needs the extra ``evaluate``."""
         from graphstar.evaluation.report import html_report
 
-        _write([html_report(self.studies, self.outcomes).encode()], Path(path))
+        write_bytes([html_report(self.studies, self.outcomes).encode()], Path(path))
 
     def __repr__(self) -> str:
         return "\n".join(finding for outcome in self.outcomes for finding in outcome.findings)

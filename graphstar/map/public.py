@@ -12,7 +12,7 @@ from graphstar.map.scene import Scene, compose
 from graphstar.map.selection import select
 from graphstar.map.source import Source
 from graphstar.pipeline.clustering import Clustering
-from graphstar.text.writers import _write, check_output
+from graphstar.text.writers import check_output, write_bytes
 
 SUFFIXES = (".html", ".htm", ".svg", ".png")
 
@@ -48,7 +48,7 @@ class Map:
             content = self.png()
         else:
             content = (self.svg() if suffix == ".svg" else self.html()).encode()
-        _write([content], path)
+        write_bytes([content], path)
         return path
 
     def _repr_html_(self) -> str:

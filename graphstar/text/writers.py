@@ -58,7 +58,7 @@ def write_rows(rows: Rows, output: Path | None, format: str | None = None) -> No
     kind = check_output(output, format)
     if kind == "graphml":
         raise InputError("GraphML holds a graph, and these are only rows. Use another format.")
-    _write(_ENCODERS[kind](rows), output)
+    write_bytes(_ENCODERS[kind](rows), output)
 
 
 def write_graphml(
@@ -66,10 +66,11 @@ def write_graphml(
 ) -> None:
     """Write a node for each row and an edge for each (source id, target id, kind, weight)."""
     check_output(output, "graphml")
-    _write((part.encode() for part in graphml_parts(list(rows), edges)), output)
+    write_bytes((part.encode() for part in graphml_parts(list(rows), edges)), output)
 
 
-def _write(parts: Iterable[bytes], output: Path | None) -> None:
+def write_bytes(parts: Iterable[bytes], output: Path | None) -> None:
+    """Write to stdout, or to a file that appears whole or not at all."""
     if output is not None:
         with _replacing(output) as file:
             if output.suffix.lower() == ".gz":
