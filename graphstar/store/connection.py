@@ -98,6 +98,7 @@ class Database:
         """Run a user's statement where it cannot write, and roll it back besides."""
         with self._translating(), self._new_session(neo4j.READ_ACCESS) as session:
             transaction = session.begin_transaction()
+            self.has_answered = True
             try:
                 return list(transaction.run(text, parameters))
             except exceptions.ClientError as error:
