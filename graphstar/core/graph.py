@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from graphstar.core.adjacency import adjacency
 
 
 class Edges(NamedTuple):
@@ -28,29 +29,10 @@ class Graph(NamedTuple):
     @classmethod
     def of(cls, carrier: np.ndarray, edges: Edges) -> "Graph":
         """The graph of ``edges``, which join carriers. Linear in rows plus edges."""
-        indptr = np.zeros(len(carrier) + 1, np.int64)
-        for ends in edges[:2]:
-            indptr[1:] += np.bincount(ends, minlength=len(carrier))
-        np.cumsum(indptr, out=indptr)
-        return cls(carrier, indptr, *_both_ways(indptr, *edges))
+        return cls(carrier, *adjacency(len(carrier), *edges))
 
     def edges(self) -> Edges:
         """Each pair of neighbouring carriers, once."""
         a = np.repeat(np.arange(len(self.carrier), dtype=np.int32), np.diff(self.indptr))
         once = a < self.neighbours
         return Edges(a[once], self.neighbours[once], self.weights[once])
-
-
-@njit(cache=True, nogil=True)
-def _both_ways(
-    indptr: np.ndarray, a: np.ndarray, b: np.ndarray, weight: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    free = indptr.copy()
-    neighbours = np.empty(2 * len(a), np.int32)
-    weights = np.empty(2 * len(a))
-    for i in range(len(a)):
-        for row, other in ((a[i], b[i]), (b[i], a[i])):
-            neighbours[free[row]] = other
-            weights[free[row]] = weight[i]
-            free[row] += 1
-    return neighbours, weights

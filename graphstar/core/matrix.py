@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from graphstar.core.adjacency import adjacency
 from graphstar.core.duplicates import carriers, fingerprints
 from graphstar.core.graph import Edges, Graph
 from graphstar.core.join import join
 from graphstar.core.similarity import as_vectors, check_threshold, measure_number
 from graphstar.core.threshold import DEFAULT_MAX_EDGES, budgeted_join
+from graphstar.errors import EdgeBudgetError
 
 
 def similarity_graph(
@@ -33,11 +35,16 @@ def similarity_graph(
     if threshold is None:
         threshold = threshold_graph(vectors, None, measure, max_edges, scheduler)[0]
     measure_number(measure)
-    edges = join(vectors, check_threshold(threshold), measure, max_edges, scheduler)
-    _, indptr, neighbours, weights = Graph.of(np.arange(count), edges)
+    threshold = check_threshold(threshold)
+    try:
+        edges = join(vectors, threshold, measure, max_edges, scheduler)
+    except EdgeBudgetError:
+        # Only now is a sample worth its time: the error then has an estimate and a remedy.
+        lots = np.random.default_rng(0).permutation(count)
+        edges = budgeted_join(vectors, lots, threshold, measure, max_edges, scheduler)[1]
+    indptr, neighbours, weights = adjacency(count, *edges)
     indptr = indptr.astype(sparse.get_index_dtype(maxval=len(weights)))
-    # Transposing sorts each row's columns, in linear time.
-    return sparse.csc_array((weights, neighbours, indptr), shape=(count, count)).tocsr()
+    return sparse.csr_array((weights, neighbours, indptr), shape=(count, count))
 
 
 def threshold_graph(

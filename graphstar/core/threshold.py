@@ -18,6 +18,7 @@ SAMPLE_SIZE = 512
 MAX_MEAN_DEGREE = 300
 
 _HANDFUL = 30
+_CEILING = 0.9  # above it, stars would hold only near-copies
 _FLOOR = {"terms": 0.1, "dense": 0.3}
 _DEFAULT = {"terms": 0.15, "dense": 0.45}
 
@@ -45,15 +46,18 @@ class Sample:
         """The highest threshold at which nine rows in ten have three neighbours, within limits.
 
         It never falls below a floor, so unrelated documents stay apart, nor so low that the mean
-        degree passes ``MAX_MEAN_DEGREE``. A handful of rows say too little, and get a default.
+        degree passes ``MAX_MEAN_DEGREE``; only that can lift it above a ceiling. A handful of rows
+        say too little, and get a default.
         """
         handful = self.count <= _HANDFUL
         floor = _in_measure((_DEFAULT if handful else _FLOOR)[kind], self.measure)
+        unrelated = 0.0
         if kind == "dense" and self.count >= 8:
             # Some models score unrelated texts 0.7, so the floor counts from their level.
             unrelated = _last_step(self._edges() >= 0.75 * self.count * (self.count - 1) / 2)
             floor += unrelated * (1 - floor)
         rule = 0 if handful else _last_step((self.degrees >= 3).mean(axis=0) >= 0.9)
+        rule = min(rule, round(unrelated + _CEILING * (1 - unrelated), 3))
         sparse_enough = self.fitting_threshold(self.count * MAX_MEAN_DEGREE // 2) or 1.0
         return max(round(floor, 3), rule, sparse_enough)
 
@@ -116,7 +120,7 @@ def budgeted_join(
             if tried != wanted:
                 log.warning(
                     f"Raised the automatic threshold from {wanted:g} to {tried:g} to stay within "
-                    f"{max_edges:,} edges (--max-edges)."
+                    "the edge budget (--max-edges)."
                 )
             return tried, edges
 
