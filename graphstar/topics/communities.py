@@ -6,6 +6,8 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
+_MOST_VISITS = 4
+
 
 class Network(NamedTuple):
     """A symmetric graph as CSR arrays. A node's volume is its weight before any link was cut."""
@@ -71,7 +73,8 @@ def settled(
     """The labels once single nodes have moved to the linked communities that suit them best."""
     nodes = np.arange(len(network.volumes), dtype=np.int32)
     labels = nodes if start is None else start.copy()
-    queue = np.random.default_rng(seed).permutation(nodes)
+    # Visiting nodes in order reads their links in order, which is far quicker in a large graph.
+    queue = np.random.default_rng(seed).permutation(nodes) if seed else nodes.copy()
     _move(network, resolution / network.volumes.sum(), queue, labels)
     return renumbered(labels)
 
@@ -98,7 +101,7 @@ def _contract(
 
 @njit(cache=True, nogil=True)
 def _move(network: Network, price: float, queue: np.ndarray, labels: np.ndarray) -> None:
-    """Visit every node, and again whenever one of its neighbours has moved."""
+    """Visit every node, and again when a neighbour has moved, up to a few visits on average."""
     starts, others, weights, volumes = network
     count = len(labels)
     totals, links = np.zeros(count), np.zeros(count)
@@ -107,7 +110,7 @@ def _move(network: Network, price: float, queue: np.ndarray, labels: np.ndarray)
     touched = np.empty(count + 1, np.int32)
     waiting = np.ones(count, np.bool_)
     head, tail = 0, count
-    while head < tail:
+    while head < min(tail, _MOST_VISITS * count):
         node = queue[head % count]
         head += 1
         waiting[node] = False

@@ -16,7 +16,7 @@ from graphstar.topics.centroids import members
 # the same bits whatever its threads and its order of summing.
 _GRID = 2048
 _CELL_ROWS = 256
-_PROBED_CELLS = 12
+_PROBED_CELLS = 8
 _EXACT_ROWS = 10_000
 _BLOCK_ROWS = 1024
 _ALWAYS_READ = 8

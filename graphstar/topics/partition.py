@@ -11,7 +11,8 @@ from graphstar.topics.communities import Network, communities, settled
 from graphstar.topics.neighbours import Neighbours, nearest, unit_rows
 from graphstar.topics.scale import EMBEDDINGS, TERMS, Kind, Pieces, natural_groups
 
-_NEIGHBOURS = 20
+_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 6, 20
+_LINKS_IN_ALL = 3_000_000
 _PIECE_RESOLUTION = 64
 _ROWS_PER_RESOLUTION = 400
 _FEW_ROWS = 1000
@@ -47,7 +48,8 @@ def find_topics(vectors: Vectors, level: int = 0) -> Partition:
     unit = unit_rows(vectors)
     kind = EMBEDDINGS if isinstance(unit, np.ndarray) else TERMS
     background = _background(unit, kind)
-    network = _network(nearest(unit, _NEIGHBOURS), background, kind)
+    k = min(max(_LINKS_IN_ALL // count, _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS)
+    network = _network(nearest(unit, k), background, kind)
     if not network.volumes.any():
         return Partition(np.arange(count, dtype=np.int32), count, count)
     levels = {0: _natural(unit, network, background, kind)}
