@@ -59,7 +59,11 @@ class Profiles(Querying):
         if asked is None and not any(feedback.verdicts.values()):
             raise InputError("A profile needs a query, or a document judged relevant.")
         new = Profile(
-            _stored(name), method, threshold, asked and asked.text, judged_token=new_token()
+            _stored(name),
+            method,
+            threshold,
+            asked.text if asked else None,
+            judged_token=new_token(),
         )
 
         def work(turn: Turn, embedded: Embedded) -> Profile:
