@@ -125,6 +125,8 @@ class Database:
         if self._driver is None or self._address is None:
             self._address = address = self._given or _local_address()
             try:
+                if not address.uri.lower().startswith(("bolt", "neo4j")):
+                    raise ValueError("the browser's address, perhaps")
                 self._driver = neo4j.GraphDatabase.driver(
                     address.uri,
                     auth=(address.username, address.password),

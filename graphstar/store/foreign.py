@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import time
 from typing import Any
 
 from neo4j import Record
@@ -80,4 +81,5 @@ def _plain(value: Any) -> Any:
             return [_plain(item) for item in value]
         case tuple():  # a duration or a point
             return str(value)
-    return native(value)
+    value = native(value)
+    return value.isoformat() if isinstance(value, time) else value

@@ -6,10 +6,10 @@ import pytest
 from graphstar import NotFoundError
 from graphstar.topics.lineage import inherit
 
-BEES = [
-    "Beekeepers inspect hives for varroa mites as honeybees swarm",
-    "Varroa mites infest honeybee hives and dismay beekeepers",
-    "Honeybees thrive as beekeepers rid hives of varroa",
+ORIGAMI = [
+    "Origami folders crease washi into kusudama and tessellations",
+    "Washi kusudama delight origami folders",
+    "Origami tessellations: folders crease washi by hand",
 ]
 
 
@@ -40,14 +40,14 @@ def test_a_name_and_its_id_outlast_adds_removals_refreshes_and_refits(collection
 
 def test_a_story_opens_is_born_and_ends(collection, news):
     version = collection.add(news).version
-    first = collection.add([{"id": "b0", "text": BEES[0]}, {"id": "copy", "text": BEES[0]}])
+    first = collection.add([{"id": "b0", "text": ORIGAMI[0]}, {"id": "copy", "text": ORIGAMI[0]}])
     assert [(e.kind, e.document) for e in first.events] == [("first", "b0")]
     assert 0.8 < first.events[0].novelty <= 1
     topic, label = topic_of(collection, "b0")
-    assert label and collection.add([{"id": "b1", "text": BEES[1]}]).events == []
-    assert [(e.kind, e.topic) for e in collection.add([{"id": "b2", "text": BEES[2]}]).events] == [
-        ("born", topic)
-    ]
+    assert label and collection.add([{"id": "b1", "text": ORIGAMI[1]}]).events == []
+    assert [
+        (e.kind, e.topic) for e in collection.add([{"id": "b2", "text": ORIGAMI[2]}]).events
+    ] == [("born", topic)]
     assert [(e.kind, e.topic) for e in collection.remove(["b0", "b1", "b2", "copy"]).events] == [
         ("ended", topic)
     ]

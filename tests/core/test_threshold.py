@@ -90,7 +90,7 @@ def test_the_automatic_threshold_rises_to_the_budget_and_says_so(caplog):
     vectors = as_vectors(stories(2000))
     threshold, edges = fitted(vectors, max_edges=2000)
     assert 1000 < len(edges.a) <= 2000
-    assert f"to {threshold:g} to stay within 2,000 edges" in caplog.text
+    assert f"to {threshold:g} to stay within the edge budget" in caplog.text
 
 
 def test_the_budget_holds_for_edges_that_the_sample_missed():
