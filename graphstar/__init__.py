@@ -13,8 +13,10 @@ from graphstar.errors import (
 
 if TYPE_CHECKING:
     from graphstar.baselines.pairwise import similarity
+    from graphstar.collection.hits import Hit
     from graphstar.collection.public import Collection, open
     from graphstar.collection.results import Change
+    from graphstar.collection.routing import Match
     from graphstar.core.matrix import similarity_graph
     from graphstar.estimator import StarClustering
     from graphstar.pipeline.clustering import Clustering, cluster
@@ -27,7 +29,9 @@ __all__ = [
     "Collection",
     "EdgeBudgetError",
     "GraphstarError",
+    "Hit",
     "InputError",
+    "Match",
     "NotFoundError",
     "ServerError",
     "StarClustering",
@@ -42,6 +46,8 @@ _MODULES = {
     "Change": "collection.results",
     "Clustering": "pipeline.clustering",
     "Collection": "collection.public",
+    "Hit": "collection.hits",
+    "Match": "collection.routing",
     "StarClustering": "estimator",
     "cluster": "pipeline.clustering",
     "open": "collection.public",

@@ -104,8 +104,11 @@ class Updating(Upkeep):
 
         Ids that are not there are listed in the result's ``missing``.
         """
+        if hasattr(ids, "columns"):
+            raise InputError("Give the frame's column of ids, not the whole frame.")
         try:
-            given = [as_id(key) for key in ([ids] if isinstance(ids, str | int) else ids)]
+            keys = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+            given = [as_id(key) for key in keys]
         except ValueError as error:
             raise InputError(f"Cannot remove: {str(error).partition('. ')[0]}.") from None
         if before is None:

@@ -10,7 +10,7 @@ from graphstar.text.weights import Rarity
 from graphstar.topics.labels import label_groups
 from graphstar.topics.lineage import NO_TERMS
 
-SAMPLE = 40
+SAMPLE = 30
 
 
 def samples(rows: np.ndarray, topics: np.ndarray) -> dict[int, np.ndarray]:
