@@ -9,11 +9,19 @@ from pathlib import Path
 
 from benchmarks.harness import corpus_path, print_table
 from benchmarks.peers.records import read
-from benchmarks.processes import CORPORA, ours, peer, repeated, scratch, selected, write_records
+from benchmarks.processes import (
+    CORPORA,
+    WARM_UP,
+    ours,
+    peer,
+    repeated,
+    scratch,
+    selected,
+    write_records,
+)
 from benchmarks.stories import generate
 from graphstar.parallel import CORES
 
-WARM_UP = 10_000
 PATIENCE = 30
 HEADER = ("corpus", "documents", "peer s", "MB", "topics", "ours s", "MB", "topics", "faster by")
 

@@ -27,6 +27,7 @@ from graphstar.store.local.folder import Folder
 from graphstar.store.local.jars import fetch_jars, manifest
 from graphstar.store.local.java import JAVA_VARIABLES, find_java
 from graphstar.store.local.launch import Installation
+from graphstar.store.local.processes import shut_down
 from graphstar.store.local.releases import DEFAULT, SETTING
 from graphstar.store.local.startup import IDLE_SECONDS
 from graphstar.store.local.supervisor import supervise
@@ -34,7 +35,7 @@ from graphstar.store.local.supervisor import supervise
 # Its manifest lists what Maven resolves for org.neo4j.gds:proc, open-write-services and
 # opengds-extension in runtime scope, less the artifacts that Neo4j has itself.
 GDS = "gds-2.13.9"
-WARM_UP_SHARE = 0.2
+WARM_UP_SHARE = 0.25
 
 Inputs = dict[str, tuple[Path, Path]]
 
@@ -97,7 +98,8 @@ def gds_server(parent: Path) -> Iterator[Address]:
             time.sleep(0.2)
         yield address
     finally:
-        server.stop()
+        # Not server.stop(), which waits for the supervisor's process to end: that is this one.
+        shut_down(folder)
 
 
 def install(folder: Folder) -> Installation:

@@ -17,12 +17,11 @@ from benchmarks.harness import corpus_path, print_table
 from benchmarks.peers.bolt import connect, constrain, count_edges
 from benchmarks.peers.records import read
 from benchmarks.peers.tfidf import vectorize
-from benchmarks.processes import CORPORA, ours, peer, scratch, selected, write_records
+from benchmarks.processes import CORPORA, WARM_UP, ours, peer, scratch, selected, write_records
 from benchmarks.stories import generate
 from graphstar.parallel import CORES
 from graphstar.store.local import LocalServer
 
-WARM_UP = 10_000
 MAIN_CORPUS = "reuters21578"
 CHANGES = 1000
 HEADER = ("corpus", "threshold", "peer s", "MB", "edges", "ours s", "MB", "edges", "faster by")

@@ -15,6 +15,8 @@ from graphstar.store.address import Address
 
 FOLDER = Path(__file__).parent
 CORPORA = ("tweets269", "reuters21578", "arxiv")
+# Documents in a warm-up: enough to take the paths that graphstar keeps for large inputs.
+WARM_UP = 12_000
 
 
 class Cost(NamedTuple):

@@ -16,13 +16,12 @@ import psutil
 
 import graphstar
 from benchmarks.harness import print_table
-from benchmarks.processes import ours, scratch, selected, write_records
+from benchmarks.processes import WARM_UP, ours, scratch, selected, write_records
 from benchmarks.stories import generate
 from graphstar.evaluation.agreement import bcubed
 from graphstar.store.local import LocalServer
 
 SIZES = ("10000", "100000", "1000000")
-WARM_UP = 3000
 CHANGES = 1000
 
 Facts = dict[str, object]
