@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import sys
+from typing import NoReturn
 
 from graphstar.errors import GraphstarError
 from graphstar.progress import log
@@ -11,22 +12,42 @@ from graphstar.progress import log
 
 def main() -> None:
     """Run a command. An error of ours becomes a line on stderr and exit status 1."""
+    # Loading makes millions of objects that all stay alive; collecting among them is wasted time.
+    gc.set_threshold(1_000_000)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115, PTH123
+    try:
+        _run()
+    except GraphstarError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("Out of memory. Try fewer documents at a time, or a higher threshold.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except OSError as error:
+        # Python would flush stdout again as it exits, and complain again.
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115, PTH123
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        _fail(f"{error}.")
+    finally:
+        gc.freeze()
+
+
+def _run() -> None:
     from graphstar.cli.app import app
+    from graphstar.cli.compiling import announce_compilation
     from graphstar.cli.output import Messages
 
-    log.addHandler(Messages())
+    log.handlers = [Messages()]
     log.setLevel(logging.INFO)
     log.propagate = False
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
-    # Loading makes millions of objects that all stay alive; collecting among them is wasted time.
-    gc.set_threshold(1_000_000)
-    try:
-        app(prog_name="graphstar")
-    except GraphstarError as error:
-        log.error(f"Error: {error}")
-        sys.exit(1)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
-    finally:
-        gc.freeze()
+    announce_compilation()
+    app(prog_name="graphstar")
+
+
+def _fail(message: str) -> NoReturn:
+    log.error(f"Error: {message}")
+    sys.exit(1)

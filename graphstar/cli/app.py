@@ -1,8 +1,9 @@
 """The list of commands."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import graphstar
 from graphstar.cli import (
@@ -21,7 +22,23 @@ from graphstar.cli import (
 )
 from graphstar.cli.options import pass_collection_down
 
+
+class Commands(TyperGroup):
+    """Lists ``topics`` beside ``stars``, and cuts no summary short."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        names = [name for name in self.commands if name != "topics"]
+        names.insert(names.index("stars"), "topics")
+        return names
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for command in self.commands.values():
+            command.short_help = command.get_short_help_str(limit=200)
+        super().format_commands(ctx, formatter)
+
+
 app = typer.Typer(
+    cls=Commands,
     help="Keep a changing document collection organised, by star clustering on Neo4j.",
     epilog="Try `graphstar demo`. With no NEO4J_URI, graphstar runs a local Neo4j of its own.",
     no_args_is_help=True,
@@ -70,7 +87,8 @@ def _print_version(wanted: bool) -> None:
 def options(
     context: typer.Context,
     collection: Annotated[
-        str | None, typer.Option("--collection", "-c", help="The collection, for any command.")
+        str | None,
+        typer.Option("--collection", "-c", metavar="NAME", help="The collection, for any command."),
     ] = None,
     version: Annotated[
         bool,

@@ -1,12 +1,14 @@
 """``cluster``: files to topics with no database."""
 
+import os
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 from graphstar.cli import options as shared
-from graphstar.cli.options import Files, Format, Limit, Scheduler, Style, pairs, row_limit
+from graphstar.cli.options import STDIO, Files, Format, Limit, Scheduler, Style, pairs, row_limit
 from graphstar.cli.output import print_rows
 from graphstar.errors import InputError
 from graphstar.progress import log
@@ -18,20 +20,30 @@ def cluster(
     output: Annotated[
         Path | None,
         Option(
-            "--output", "-o", help="Write a row for each document; the suffix names the format."
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write a row for each document; the suffix names the format.",
         ),
     ] = None,
     style: Style = Format.table,
     limit: Limit = None,
-    map: Annotated[Path | None, Option(help="Draw the map, as .html, .svg or .png.")] = None,
+    map: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the map, as .html, .svg or .png.")
+    ] = None,
     text: Annotated[bool, Option(help="Put titles and excerpts in the map.")] = True,
     method: Annotated[
-        str | None, Option(help="Fill `topic` by a baseline, such as single, average or kmeans.")
+        str | None,
+        Option(
+            metavar="NAME", help="Fill `topic` by a baseline, such as single, average or kmeans."
+        ),
     ] = None,
     method_option: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="An option of that method. Repeatable.")
     ] = None,
-    dendrogram: Annotated[Path | None, Option(help="Write a linkage method's merges.")] = None,
+    dendrogram: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a linkage method's merges.")
+    ] = None,
     scheduler: Scheduler = None,
     **options: Any,
 ) -> None:
@@ -42,9 +54,13 @@ def cluster(
     from graphstar.pipeline import clustering
     from graphstar.text.writers import check_output, write_rows
 
-    if method is None and (method_option or dendrogram):
-        raise InputError("--method-option and --dendrogram need --method.")
-    if output == Path("-"):
+    if method in (None, "star") and (method_option or dendrogram):
+        raise InputError("--method-option and --dendrogram need a baseline as --method.")
+    inputs = {os.path.realpath(path) for path in files}
+    for path in (output, dendrogram, map):
+        if path and path != STDIO and os.path.realpath(path) in inputs:
+            raise InputError(f"{path} is an input. Write to another file.")
+    if output == STDIO:
         output, style = None, Format.jsonl if style is Format.table else style
     kind = None if style is Format.table else style.value
     check_output(output, kind)
@@ -61,10 +77,16 @@ def cluster(
         found = found.regrouped(grouping.labels)
         if dendrogram:
             write_rows(grouping.dendrogram_rows(), dendrogram)
-    if output or kind:
+    most = row_limit(limit, style)
+    if output:
         found.export(output, kind)
+    elif kind:
+        print_rows(islice(found.rows(), most and min(most, len(found.documents))), style)
     else:
-        print_rows(found.topics()[: row_limit(limit, style)])
+        topics = found.topics()
+        print_rows(topics[:most])
+        if most and most < len(topics):
+            log.info(f"Showing {most:,} of {len(topics):,} topics; --limit 0 shows all.")
     if map:
         from graphstar.map import draw
 

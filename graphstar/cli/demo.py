@@ -14,7 +14,9 @@ HELD_BACK, REMOVED, SHOWN = 40, 15, 8
 
 
 def demo(
-    map: Annotated[Path, Option(help="Where to write the map.")] = Path("graphstar-demo.html"),
+    map: Annotated[Path, Option(metavar="FILE", help="Where to write the map.")] = Path(
+        "graphstar-demo.html"
+    ),
 ) -> None:
     """Load example documents into the local Neo4j, change them, verify, and draw the map.
 
@@ -39,7 +41,7 @@ def demo(
         report(tour, tour.add(news[-HELD_BACK:]), f"Added {HELD_BACK}")
         report(tour, tour.remove([item.id for item in news[:REMOVED]]), f"Removed {REMOVED}")
         say("\n3. The largest topics now:\n")
-        print_rows(tour.topics(limit=SHOWN), hide=["first", "last", "title"])
+        print_rows(tour.topics(limit=SHOWN), hide=["first", "last", "growth"])
 
         found = tour.verify()
         if not found.ok:

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from graphstar.cli import options as shared
-from graphstar.cli.options import Name, Refit, Scheduler, Since, Where, Yes, asking, opened
+from graphstar.cli.options import STDIO, Name, Refit, Scheduler, Since, Where, Yes, asking, opened
 from graphstar.errors import InputError, NotFoundError
 from graphstar.progress import counted, log
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @shared.with_options(shared.SETTINGS, shared.LAYOUT)
 def add(
     files: Annotated[
-        list[Path] | None, Argument(help="Files or folders; - is stdin.", metavar="FILE...")
+        list[Path] | None, Argument(help="Files or folders; - is stdin.", metavar="FILE")
     ] = None,
     collection: Name = "default",
     from_cypher: Annotated[
@@ -56,11 +56,14 @@ def add(
 
 def remove(
     ids: Annotated[
-        list[str] | None, Argument(help="Ids; - reads one a line from stdin.", metavar="ID...")
+        list[str] | None, Argument(help="Ids; - reads one a line from stdin.", metavar="ID")
     ] = None,
     collection: Name = "default",
     before: Annotated[
-        str | None, Option(metavar="DATE", help="Remove what is dated before this, or 30d ago.")
+        str | None,
+        Option(
+            metavar="DATE", help="Remove what is older than this date, or than a span such as 30d."
+        ),
     ] = None,
     yes: Yes = False,
     refit: Refit = True,
@@ -71,14 +74,14 @@ def remove(
     if not ids and before is None:
         raise InputError("Name the ids to remove, or give --before.")
     if ids == ["-"]:
-        ids = [
-            line for line in typer.get_text_stream("stdin", "utf-8-sig").read().splitlines() if line
-        ]
+        lines = typer.get_text_stream("stdin", "utf-8-sig", errors="replace")
+        ids = [key for line in lines if (key := line.rstrip("\r\n"))]
     with opened(collection) as target:
         change = target.remove(ids or (), before=before, confirm=asking(yes), refit=refit)
         if change.missing:
-            count, example = counted(len(change.missing), "id"), brief(change.missing[0])
-            message = f"Not found: {count}, such as {example}."
+            others = len(change.missing) - 1
+            more = f" and {counted(others, 'other id')}" if others else ""
+            message = f"Not found: {brief(change.missing[0])}{more}."
             if not change.removed:
                 raise NotFoundError(f"{message} Nothing was removed from {collection!r}.")
             log.warning(message)
@@ -88,10 +91,14 @@ def remove(
 def export(
     collection: Name = "default",
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A file, whose suffix names the format.")
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="A file, whose suffix names the format."),
     ] = None,
     format: Annotated[
-        str | None, Option("--format", "-f", metavar="jsonl|json|csv|tsv|parquet|graphml")
+        str | None,
+        Option(
+            "--format", "-f", metavar="FORMAT", help="jsonl, json, csv, tsv, parquet or graphml."
+        ),
     ] = None,
     where: Where = None,
     since: Since = None,
@@ -104,18 +111,19 @@ def export(
     ] = None,
 ) -> None:
     """Write a row for each document, to a file or to stdout."""
-    if (backup or to_cypher) and (where or since or format):
+    output, writes_back = None if output == STDIO else output, to_cypher is not None
+    if (backup or writes_back) and (where or since or format):
         raise InputError("--where, --since and --format do not go with --backup or --to-cypher.")
-    if (backup and not output) or (to_cypher and output):
-        raise InputError("--backup needs --output, and --to-cypher takes none.")
+    if (backup and not output) or (writes_back and output):
+        raise InputError("--backup needs --output FILE, and --to-cypher takes none.")
     with opened(collection) as source:
-        if to_cypher:
+        if to_cypher is not None:
             nodes = counted(source.export_to_cypher(to_cypher), "node")
-            log.info(f"Set graphstar_star, _topic and _label on {nodes} on {source.server}.")
+            log.info(f"Wrote star, topic and label to {nodes} on {source.server}.")
         elif output and backup:
             log.info(f"Backed up {counted(source.backup(output), 'document')} to {output}.")
         else:
-            kind = format or (None if output else "jsonl")
+            kind = format.lower() if format else None if output else "jsonl"
             rows = source.export(output, format=kind, where=where, since=since)
             if output:
                 log.info(f"Wrote {counted(len(rows), 'document')} to {output}.")

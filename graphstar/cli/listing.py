@@ -5,16 +5,16 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from graphstar.cli.options import Format, Limit, Name, Since, Style, Where, opened, pairs, row_limit
-from graphstar.cli.output import cell, print_record, print_rows, say
+from graphstar.cli.output import cell, print_record, print_rows, say, unused
 from graphstar.errors import InputError
-from graphstar.progress import log
+from graphstar.progress import counted, log
 
 EXCERPT = 600
 
 
 def stars(
     collection: Name = "default",
-    topic: Annotated[int | None, Option(help="Only the stars of this topic.")] = None,
+    topic: Annotated[int | None, Option(metavar="ID", help="Only the stars of this topic.")] = None,
     where: Where = None,
     since: Since = None,
     limit: Limit = None,
@@ -28,11 +28,11 @@ def stars(
     with opened(collection) as source:
         rows = source.stars(limit=most, topic=topic, where=where, since=since)
     print_rows(rows, style)
-    note_length(len(rows), most, "stars")
+    note_length(len(rows), most, "star")
 
 
 def show(
-    id: Annotated[str, Argument(help="The document's id.")],
+    id: Annotated[str, Argument(help="The document's id.", metavar="ID")],
     collection: Name = "default",
     style: Style = Format.table,
 ) -> None:
@@ -55,7 +55,7 @@ def show(
     for heading, rows in (("In these stars:", memberships), ("Nearest neighbours:", nearest)):
         if rows:
             say(f"\n{heading}")
-            print_rows(rows, hide=[name for name in rows[0] if all(r[name] is None for r in rows)])
+            print_rows(rows, hide=unused(rows))
 
 
 def status(collection: Name = "default", style: Style = Format.table) -> None:
@@ -69,7 +69,7 @@ def collections(style: Style = Format.table) -> None:
     with opened("default") as any_one:
         rows = any_one.collections()
     print_rows(rows, style)
-    note_length(len(rows), None, "collections")
+    note_length(len(rows), None, "collection")
 
 
 def events(
@@ -77,7 +77,8 @@ def events(
     since: Since = None,
     after: Annotated[int, Option(metavar="VERSION", help="Only those of later versions.")] = 0,
     kind: Annotated[
-        list[str] | None, Option(metavar="first|born|split|merged|ended", help="Repeatable.")
+        list[str] | None,
+        Option(metavar="KIND", help="first, born, split, merged or ended. Repeatable."),
     ] = None,
     limit: Limit = None,
     style: Style = Format.table,
@@ -89,8 +90,8 @@ def events(
             vars(event) for event in source.events(since=since, after=after, kinds=kind, limit=most)
         ]
     dated = any(row["date"] for row in rows)
-    print_rows(rows, style, hide=["at" if dated else "date"])
-    note_length(len(rows), most, "events")
+    print_rows(rows, style, hide=[*unused(rows), *["at"] * dated])
+    note_length(len(rows), most, "event", "the last ")
 
 
 def cypher(
@@ -104,6 +105,10 @@ def cypher(
             "--param", "-p", metavar="NAME=TEXT", help="A parameter; NAME:=JSON for other types."
         ),
     ] = None,
+    limit: Annotated[
+        int | None,
+        Option("--limit", "-n", min=0, metavar="N", help="Rows to print, and $limit; 0 is all."),
+    ] = None,
     style: Style = Format.table,
 ) -> None:
     """Run a shipped query or your own Cypher, read-only. $collection is set for you."""
@@ -115,24 +120,30 @@ def cypher(
         return
     parameters = dict(map(_parameter, pairs(param, "--param").items()))
     with opened(collection) as source:
-        rows = source.cypher(query, **parameters)
+        from graphstar.collection.listing import at_most
+
+        if limit is not None:
+            parameters["limit"] = at_most(limit or None)
+        rows = source.cypher(query, **parameters)[: limit or None]
     print_rows(rows, style)
-    note_length(len(rows), None, "rows")
+    note_length(len(rows), limit, "row")
 
 
-def note_length(count: int, limit: int | None, things: str) -> None:
+def note_length(count: int, limit: int | None, thing: str, which: str = "") -> None:
     """Say if a list is empty, or may have been cut short."""
     if not count:
-        log.info(f"No {things}.")
+        log.info(f"No {thing}s.")
     elif count == limit:
-        log.info(f"Showing {count:,} {things}; --limit 0 shows all.")
+        log.info(f"Showing {which}{counted(count, thing)}; --limit 0 shows all.")
 
 
 def _parameter(pair: tuple[str, str]) -> tuple[str, Any]:
     import orjson
 
+    from graphstar.text.values import plain
+
     name, text = pair
     try:
-        return (name[:-1], orjson.loads(text)) if name.endswith(":") else pair
-    except orjson.JSONDecodeError as error:
+        return (name[:-1], plain(orjson.loads(text))) if name.endswith(":") else pair
+    except ValueError as error:
         raise InputError(f"--param {name}= needs JSON: {error}.") from None

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 TABLE_ROWS = 20
+STDIO = Path("-")
 
 
 class Format(StrEnum):
@@ -39,21 +40,28 @@ def _optional(kind: Any, help: str, **details: Any) -> Any:
 
 
 Name = Annotated[str, Option("--collection", "-c", help="The collection.", metavar="NAME")]
-Files = Annotated[
-    list[Path], typer.Argument(help="Files or folders; - is stdin.", metavar="FILE...")
+Files = Annotated[list[Path], typer.Argument(help="Files or folders; - is stdin.", metavar="FILE")]
+Style = Annotated[
+    Format,
+    Option("--format", "-f", case_sensitive=False, metavar="table|jsonl|csv", help="How to print."),
 ]
-Style = Annotated[Format, Option("--format", "-f", case_sensitive=False, help="How to print.")]
 Limit = Annotated[
     int | None,
     Option(
-        "--limit", "-n", min=0, help=f"Rows to print; 0 is all. [table: {TABLE_ROWS}, else all]"
+        "--limit",
+        "-n",
+        min=0,
+        metavar="N",
+        help=f"Rows to print; 0 is all. By default {TABLE_ROWS} in a table, else all.",
     ),
 ]
 Where = Annotated[
-    list[str] | None, Option(metavar="FIELD=VALUE", help="Only such documents. Repeatable.")
+    list[str] | None,
+    Option(metavar="FIELD=VALUE", help="Only documents with this value. Repeatable."),
 ]
 Since = Annotated[
-    str | None, Option(metavar="DATE", help="Only from this date on, or for a span such as 7d.")
+    str | None,
+    Option(metavar="DATE", help="Only from this date on, or in a span up to now, such as 7d."),
 ]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask before deleting.")]
 Refit = Annotated[bool, Option(help="Refit weights and threshold when enough has changed.")]
@@ -63,16 +71,27 @@ Scheduler = Annotated[
 
 GRAPH = {
     "threshold": _optional(
-        str, "Least similarity of neighbours, in (0, 1], or auto.", parser=_threshold, metavar="S"
+        str,
+        "Least similarity of neighbours, in (0, 1], or auto.",
+        parser=_threshold,
+        metavar="S",
     ),
-    "measure": _optional(str, "For terms. [default: cosine]", metavar="cosine|dice|jaccard"),
-    "weighting": _optional(str, "For terms. [default: weighted]", metavar="weighted|binary"),
-    "max_edges": _optional(int, "The edge budget. [default: 30,000,000]"),
-    "level": _optional(int, "Topics: above 0 finer, below 0 broader."),
+    "measure": _optional(
+        str, "How terms are compared. At first cosine.", metavar="cosine|dice|jaccard"
+    ),
+    "weighting": _optional(
+        str, "TF-IDF weights or none. At first weighted.", metavar="weighted|binary"
+    ),
+    "max_edges": _optional(int, "The edge budget. At first 30,000,000.", metavar="N"),
+    "level": _optional(int, "Finer topics above 0, broader ones below.", metavar="N"),
 }
 SETTINGS = GRAPH | {
-    "model": _optional(str, "tfidf, vectors, or an embedding model's hub name or folder."),
-    "language": _optional(str, "For stop words and stems. [default: english]"),
+    "model": _optional(
+        str,
+        "tfidf (the default), vectors, or an embedding model's hub name or folder.",
+        metavar="M",
+    ),
+    "language": _optional(str, "For stop words and stems; english by default.", metavar="NAME"),
 }
 LAYOUT = {
     "id_field": _optional(str, "The column of ids.", metavar="NAME"),
@@ -81,10 +100,12 @@ LAYOUT = {
     "date_field": _optional(str, "The column of dates.", metavar="NAME"),
     "vector_field": _optional(str, "The column of vectors.", metavar="NAME"),
     "vectors": _optional(Path, "A .npy file with a vector for each record.", metavar="FILE"),
-    "date_format": _optional(str, "How dates are written, such as %d/%m/%Y."),
-    "input_format": _optional(str, "The files' format, if their names do not say."),
-    "sheet": _optional(str, "The sheet of a workbook."),
-    "encoding": _optional(str, "The files' encoding, if it is not recognised."),
+    "date_format": _optional(str, "How dates are written, such as %d/%m/%Y.", metavar="PATTERN"),
+    "input_format": _optional(
+        str, "The files' format, if their names do not say.", metavar="FORMAT"
+    ),
+    "sheet": _optional(str, "The sheet of a workbook.", metavar="NAME"),
+    "encoding": _optional(str, "The files' encoding, if it is not recognised.", metavar="CODEC"),
 }
 
 
@@ -133,7 +154,7 @@ def row_limit(limit: int | None, style: Format) -> int | None:
 
 def asking(yes: bool) -> bool | Callable[[str], bool]:
     """How to confirm a bulk deletion: by ``--yes``, or else by a question at a terminal."""
-    if yes or not (sys.stdin and sys.stdin.isatty()):
+    if yes or not sys.stdin.isatty():
         return yes
     from graphstar.text.writers import printable
 

@@ -3,6 +3,7 @@
 import logging
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
@@ -11,7 +12,6 @@ from graphstar.cli.options import Format
 
 Row = dict[str, Any]
 
-BARS = " ▁▂▃▄▅▆▇█"
 NARROWEST, WIDEST = 12, 100
 UNCUT = frozenset({"id", "star", "document", "name", "growth"})
 
@@ -45,18 +45,20 @@ def print_rows(rows: Iterable[Row], style: Format = Format.table, hide: Sequence
 
 
 def print_record(record: Row, style: Format = Format.table) -> None:
-    """Print one row; as a table, a line for each column."""
+    """Print one row; as a table, a line for each column, wrapped to the terminal."""
     if style is not Format.table:
         print_rows([record], style)
         return
-    shown = {name: value for name, value in record.items() if value is not None}
-    width = max(map(len, shown))
-    for name, value in shown.items():
-        say(f"{cell(name):{width}}  {cell(value, name)}")
+    shown = [(cell(name), cell(value, name)) for name, value in record.items() if value is not None]
+    width = max(len(name) for name, _ in shown)
+    room = shutil.get_terminal_size().columns - width - 2 if sys.stdout.isatty() else 0
+    for name, text in shown:
+        lines = textwrap.wrap(text, room) if NARROWEST <= room < len(text) else [text]
+        say(f"{name:{width}}  " + ("\n" + " " * (width + 2)).join(lines))
 
 
 def cell(value: Any, column: str = "") -> str:
-    """A value on one line, for people."""
+    """A value on one line, for people. An id keeps its spaces, so that it can be copied."""
     from graphstar.text.cells import to_text
     from graphstar.text.writers import printable
 
@@ -70,39 +72,58 @@ def cell(value: Any, column: str = "") -> str:
         case float():
             return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
         case datetime():
-            return value.strftime("%Y-%m-%d %H:%M")
-        case list() if column == "growth":
-            return "".join(BARS[-(-8 * count // max(1, *value))] for count in value)
+            return value.strftime("%Y-%m-%d %H:%M").removesuffix(" 00:00")
         case list():
             return ", ".join(map(cell, value))
+        case str() if column in UNCUT:
+            return printable(value).replace("\n", "\\n").replace("\t", "\\t")
     return printable(" ".join(to_text(value).split()))
+
+
+def unused(rows: Sequence[Row]) -> list[str]:
+    """The columns that say nothing in any row."""
+    names = rows[0] if rows else ()
+    return [name for name in names if all(r[name] is None or r[name] is False for r in rows)]
 
 
 def _table(rows: list[Row], names: list[str]) -> list[str]:
     from rich.cells import cell_len, set_cell_size
 
-    columns = [[cell(name), *(cell(row.get(name), name) for row in rows)] for name in names]
-    numeric = [
-        all(type(row.get(name)) in (int, float, type(None)) for row in rows) for name in names
+    values = [[row.get(name) for row in rows] for name in names]
+    kinds = [set(map(type, column)) - {type(None)} for column in values]
+    numeric = [kind <= {int, float} for kind in kinds]
+    columns = [
+        [cell(name), *(_decimals(column) if kind == {float} else (cell(v, name) for v in column))]
+        for name, column, kind in zip(names, values, kinds, strict=True)
     ]
-    widths = [max(map(cell_len, column)) for column in columns]
-    # Only prose is cut, widest column first, so that ids and numbers can be copied.
-    prose = [i for i, name in enumerate(names) if name not in UNCUT and not numeric[i]]
-    if sys.stdout.isatty():
-        for i in prose:
-            widths[i] = min(widths[i], WIDEST)
-        for _ in range(sum(widths) + 2 * len(widths) - 2 - shutil.get_terminal_size().columns):
-            widest = max(prose, key=widths.__getitem__, default=None)
-            if widest is None or widths[widest] <= NARROWEST:
-                break
-            widths[widest] -= 1
+    widths = [min(max(map(cell_len, column)), WIDEST) for column in columns]
+    # Only prose is cut, and only on a terminal, so that ids, dates and numbers can be copied.
+    cuts = [
+        sys.stdout.isatty() and name not in UNCUT and not kind <= {int, float, datetime}
+        for name, kind in zip(names, kinds, strict=True)
+    ]
+    prose = [i for i, cut in enumerate(cuts) if cut]
+    for _ in range(sum(widths) + 2 * len(widths) - 2 - shutil.get_terminal_size().columns):
+        widest = max(prose, key=widths.__getitem__, default=None)
+        if widest is None or widths[widest] <= NARROWEST:
+            break
+        widths[widest] -= 1
 
-    def fitted(text: str, width: int, right: bool) -> str:
+    def fitted(text: str, width: int, right: bool, cut: bool) -> str:
         if cell_len(text) > width:
-            return set_cell_size(text, width - 1) + "…"
+            return set_cell_size(text, width - 1) + "…" if cut else text
         return text.rjust(width) if right else set_cell_size(text, width)
 
     return [
-        "  ".join(map(fitted, line, widths, numeric)).rstrip()
+        "  ".join(map(fitted, line, widths, numeric, cuts)).rstrip()
         for line in zip(*columns, strict=True)
     ]
+
+
+def _decimals(column: list[Any]) -> list[str]:
+    """Floats with their points in line, unless one needs an exponent."""
+    texts = list(map(cell, column))
+    if any("e" in text for text in texts):
+        return texts
+    places = min(4, max(len(text.partition(".")[2]) for text in texts))
+    return ["" if value is None else f"{value:.{places}f}" for value in column]

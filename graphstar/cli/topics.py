@@ -1,6 +1,6 @@
 """``topics``, and its subcommands."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -10,7 +10,9 @@ from graphstar.cli.options import Format, Limit, Name, Since, Style, Where, open
 from graphstar.cli.output import cell, print_rows
 from graphstar.progress import counted, log
 
-app = typer.Typer()
+BARS = " ▁▂▃▄▅▆▇█"
+
+app = typer.Typer(subcommand_metavar="[COMMAND]")
 
 
 @app.callback(invoke_without_command=True)
@@ -22,31 +24,37 @@ def topics(
     limit: Limit = None,
     style: Style = Format.table,
 ) -> None:
-    """List the topics, largest first, with their growth over time."""
+    """List the topics, largest first, with their growth over time.
+
+    To list a topic's stars, run `stars --topic ID`; for its documents, `export --where topic=ID`.
+    """
     if context.invoked_subcommand:
         shared.pass_collection_down(context, collection)
         return
+    most = row_limit(limit, style)
     with opened(collection) as source:
-        rows = source.topics(limit=row_limit(limit, style), where=where, since=since)
+        rows = source.topics(limit=most, where=where, since=since)
         status = source.status()
     start = min((row["first"] for row in rows if row["first"]), default=None)
     end = max((row["last"] for row in rows if row["last"]), default=None)
+    if style is Format.table:
+        rows = [row | {"growth": _sparkline(row["growth"])} for row in rows]
     print_rows(rows, style, hide=["first", "last", *["growth"] * (start == end)])
-    cut = f"Showing {len(rows):,} of " if len(rows) < status["topics"] else ""
+    count = counted(status["topics"], "topic")
+    if len(rows) < status["topics"]:
+        count = f"Showing {len(rows):,} of {count}" + "; --limit 0 shows all" * (len(rows) == most)
     period = f" Growth is from {cell(start)} to {cell(end)}." if start != end else ""
-    log.info(f"{cut}{counted(status['topics'], 'topic')}.{period}")
-    if status["finer_topics"]:
-        level = status["level"]
-        log.info(
-            f"`topics refresh --level {level - 1}` would give about {status['broader_topics']:,}, "
-            f"and `--level {level + 1}` about {status['finer_topics']:,}."
-        )
+    log.info(f"{count}.{period}")
+    if not (where or since):
+        _suggest_levels(status)
 
 
 @app.command()
 def rename(
-    topic: Annotated[int, Argument(help="The topic's id.")],
-    name: Annotated[str, Argument(help='Its name; "" brings the automatic label back.')],
+    topic: Annotated[int, Argument(help="The topic's id.", metavar="ID")],
+    name: Annotated[
+        str, Argument(help='Its name; "" brings the automatic label back.', metavar="NAME")
+    ],
     collection: Name = "default",
 ) -> None:
     """Give a topic a name, which it keeps through every change."""
@@ -58,10 +66,27 @@ def rename(
 @app.command()
 def refresh(
     collection: Name = "default",
-    level: Annotated[int | None, Option(help="Above 0 finer, below 0 broader. Is kept.")] = None,
+    level: Annotated[
+        int | None,
+        Option(metavar="N", help="Finer topics above 0, broader ones below. It is kept."),
+    ] = None,
 ) -> None:
     """Find the topics anew, keeping their ids and names."""
     with opened(collection) as target:
         target.refresh_topics(level=level)
         count = counted(target.status()["topics"], "topic")
         log.info(f"Collection {collection!r} on {target.server} has {count}.")
+
+
+def _sparkline(counts: list[int]) -> str:
+    return "".join(BARS[-(-8 * count // max(1, *counts))] for count in counts)
+
+
+def _suggest_levels(status: dict[str, Any]) -> None:
+    """Say what the neighbouring levels would give, if that is anything else."""
+    level, broader, finer = status["level"], status["broader_topics"], status["finer_topics"]
+    if broader != finer:
+        log.info(
+            f"`topics refresh --level {level - 1}` would give about {broader:,}, "
+            f"and `--level {level + 1}` about {finer:,}."
+        )

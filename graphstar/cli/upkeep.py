@@ -19,7 +19,7 @@ from graphstar.progress import counted, log
 )
 def thresholds(
     files: Annotated[
-        list[Path] | None, Argument(metavar="[FILE]...", help="Sweep these, not a collection.")
+        list[Path] | None, Argument(metavar="FILE", help="Sweep these, not a collection.")
     ] = None,
     collection: Name = "default",
     style: Style = Format.table,
@@ -40,6 +40,9 @@ def thresholds(
     marks = ("automatic", "current")
     if style is Format.table:
         rows = [row | {"": [mark for mark in marks if row[mark]]} for row in rows]
+        # Once no edge is left, every higher threshold gives the same.
+        while len(rows) > 1 and not (rows[-2]["edges"] or rows[-1][""]):
+            rows.pop()
     print_rows(rows, style, hide=marks)
 
 

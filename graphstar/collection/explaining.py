@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from graphstar.collection.base import Base
 from graphstar.collection.ledger import Turn
+from graphstar.collection.querying import as_key
 from graphstar.core.satellites import expected, lower_bound
 from graphstar.errors import NotFoundError
 from graphstar.pipeline.rows import Row, document_row, headline
@@ -12,6 +15,7 @@ from graphstar.store.nodes import read_nodes, to_document, to_placement
 from graphstar.text.values import brief
 
 NEAREST = 5
+_CLASH = re.compile("(user_)*(memberships|nearest|copies)")
 
 
 class Explaining(Base):
@@ -25,9 +29,8 @@ class Explaining(Base):
         fellow satellites and the least it can be, where that is above zero. ``nearest`` are its
         closest neighbours, and ``copies`` the ids that have the same vector.
         """
-        return self._ledger.read(
-            lambda turn: _explain(turn, str(id).encode(errors="replace").decode())
-        )
+        key = as_key(id)
+        return self._ledger.read(lambda turn: _explain(turn, key))
 
 
 def _explain(turn: Turn, key: str) -> Row:
@@ -50,14 +53,15 @@ def _explain(turn: Turn, key: str) -> Row:
 
     label = turn.labels([place.topic]).get(place.topic, "")
     names = sorted(star["star"] for star in stars)
-    return document_row(document, place, names, label, own_vector=False) | {
+    row = document_row(document, place, names, label, own_vector=False)
+    return {f"user_{name}" if _CLASH.fullmatch(name) else name: row[name] for name in row} | {
         "memberships": [
             {name: star[name] for name in ("star", "size", "similarity")}
             | _fellowship(star, turn.header, place.center)
             | about(star["star"])
             for star in stars
         ],
-        "nearest": [near | about(near["id"]) for near in around["nearest"]],
+        "nearest": [{"id": near["id"]} | near | about(near["id"]) for near in around["nearest"]],
         "copies": sorted(around["copies"]),
     }
 

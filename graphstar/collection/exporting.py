@@ -10,7 +10,7 @@ from typing import Any
 
 from graphstar.collection.base import Base
 from graphstar.collection.ledger import Turn
-from graphstar.collection.listing import Moment, Where
+from graphstar.collection.listing import Moment, Where, at_most
 from graphstar.errors import InputError, NotFoundError
 from graphstar.pipeline.rows import Link, Row, document_row, save
 from graphstar.pipeline.settings import VECTORS
@@ -19,7 +19,7 @@ from graphstar.store.nodes import read_nodes, read_selected, to_document, to_pla
 from graphstar.text.selection import Selection
 from graphstar.text.values import brief
 
-QUERY_DEFAULTS = {"limit": 20}
+QUERY_ROWS = 20
 
 
 class Exporting(Base):
@@ -87,17 +87,29 @@ class Exporting(Base):
                 f"There is no query {brief(query)}. Choose from {', '.join(shipped)}."
             )
         text = statements.statement(f"queries/{name}") if name in shipped else query
+        parameters.setdefault("limit", QUERY_ROWS)
+        if name in shipped:
+            parameters = _checked(name, text, parameters)
 
         def work(_: Turn | None) -> list[Any]:
-            return self._ledger.query(text, QUERY_DEFAULTS | parameters)
+            return self._ledger.query(text, parameters)
 
         try:
             records = self._ledger.read(work)
         except NotFoundError:
-            if name in shipped:
+            if "$collection" in text and "collection" not in parameters:
                 raise
             records = work(None)
         return foreign.plain_rows(records)
+
+
+def _checked(name: str, text: str, parameters: Row) -> Row:
+    """A shipped query's parameters. Its ``$id`` is text, even where it names a topic."""
+    if "$id" in text and parameters.get("id") is None:
+        raise InputError(f"The query {name} needs an id: give --param id=ID (in Python, id=...).")
+    if not str(limit := parameters["limit"]).isdecimal():
+        raise InputError(f"The limit must be a whole number, not {brief(limit)}.")
+    return parameters | {"limit": at_most(int(limit)), "id": str(parameters.get("id"))}
 
 
 def document_rows(turn: Turn, ids: Sequence[str]) -> Iterator[Row]:

@@ -10,7 +10,7 @@ from typing import Any
 from graphstar.collection.base import Base
 from graphstar.collection.ledger import Turn
 from graphstar.collection.results import EVENT_KINDS, Event
-from graphstar.errors import InputError
+from graphstar.errors import InputError, NotFoundError
 from graphstar.pipeline.rows import Row, headline
 from graphstar.store.nodes import read_nodes, read_selected, to_document
 from graphstar.text.dates import parse_moment
@@ -72,6 +72,8 @@ class Listing(Base):
         selection, most = Selection.parse(where, since), at_most(limit)
 
         def work(turn: Turn) -> list[Row]:
+            if topic is not None and not (abs(topic) <= ALL and turn.labels([topic])):
+                raise NotFoundError(f"There is no topic {topic}. `graphstar topics` lists them.")
             if not selection:
                 return describe_stars(turn, turn.one("read/centers", topic=topic, limit=most))
             homes = Counter(row["star"] for row in read_selected(turn.transaction, selection))
@@ -136,13 +138,14 @@ class Listing(Base):
 
         ``since`` goes by an event's ``date`` or, if it has none, by when it was committed.
         """
+        kinds = [kinds] if isinstance(kinds, str) else kinds
         if unknown := set(kinds or ()) - set(EVENT_KINDS):
             raise InputError(
                 f"Unknown kind {min(unknown)!r}. Choose from {', '.join(EVENT_KINDS)}."
             )
         wanted = {
             "since": None if since is None else parse_moment(since),
-            "after": after,
+            "after": max(0, min(after, 2**63 - 1)),
             "kinds": list(kinds) if kinds else None,
             "limit": at_most(limit),
         }
