@@ -27,6 +27,7 @@ def place_stars(vectors: Vectors, sizes: np.ndarray) -> np.ndarray:
     if len(sizes) > 5:
         points = even_out(_near_landmarks(vectors) + points / 50, spaced)
     points = pack(points * np.maximum(wall - spaced / 2, 0.1)[:, None], spaced, wall)
+    points = _centered(points, radii)
     return np.column_stack([points, radii]) * REACH / np.max(np.hypot(*points.T) + radii)
 
 
@@ -38,6 +39,15 @@ def place_documents(stars: np.ndarray, starts: np.ndarray) -> np.ndarray:
     step = np.where(count <= 8, 2 * np.pi / np.maximum(count - 1, 1), GOLDEN_ANGLE)
     reach = np.sqrt((place + 2.5) / (count + 1.5)) * (1 - 0.55 / np.sqrt(count)) * (place > 0)
     return stars[star, :2] + on_circle(place * step + star) * (reach * stars[star, 2])[:, None]
+
+
+def _centered(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """Shifted so that the origin is about the middle of the smallest circle round the disks."""
+    for step in range(8, 40):
+        lengths = np.hypot(*points.T) + 1e-9
+        far = np.argmax(lengths + radii)
+        points = points - points[far] * (1 + radii[far] / lengths[far]) / step
+    return points
 
 
 def _near_landmarks(vectors: Vectors) -> np.ndarray:

@@ -5,6 +5,8 @@ from numba import njit
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 MOST_SWEEPS = 200
+# Pairs within so many times their touching distance are watched until the next sweep.
+NEARLY = 1.35
 # The share of the unit disk's area that lies to the left of each chord.
 _CHORDS = np.linspace(-1, 1, 201)
 _AREA_LEFT = 0.5 + (np.arcsin(_CHORDS) + _CHORDS * np.sqrt(1 - _CHORDS**2)) / np.pi
@@ -39,7 +41,7 @@ def on_circle(turn: np.ndarray) -> np.ndarray:
 
 def nudge(points: np.ndarray, radii: np.ndarray, steps: int, wall: float = np.inf) -> float:
     """Lessen the overlaps, in place. Returns how tight they were before, as ``_near`` does."""
-    pairs, tightest = _near(points, radii, np.argsort(points[:, 0] - radii))
+    pairs, tightest = _near(points, radii, np.argsort(points[:, 0] - NEARLY * radii))
     _part(points, radii, pairs, wall, steps)
     return tightest
 
@@ -54,7 +56,8 @@ def pack(points: np.ndarray, radii: np.ndarray, wall: float = np.inf) -> np.ndar
     points = points + 0.02 * radii[:, None] * on_circle(np.arange(len(radii)) * GOLDEN_ANGLE)
     padded = radii * 1.03
     for sweep in range(MOST_SWEEPS):
-        if nudge(points, padded, 12, wall * 1.004**sweep) > 0.975 and sweep:
+        fitted = nudge(points, padded, 12, wall * 1.004**sweep) > 0.975
+        if fitted and nudge(points, padded, 0) > 0.975:
             break
     return points / nudge(points, radii, 0)
 
@@ -66,10 +69,10 @@ def _near(points: np.ndarray, radii: np.ndarray, order: np.ndarray) -> tuple[np.
     With them comes the least ratio of a pair's distance to the sum of its radii, or 1.
     """
     pairs, found, tightest = np.empty((12 * len(order), 2), np.int64), 0, 1.0
-    x, y, r, margin = points[:, 0][order], points[:, 1][order], radii[order], radii.min()
+    x, y, r = points[:, 0][order], points[:, 1][order], radii[order]
     for a in range(len(order)):
         for b in range(a + 1, len(order)):
-            dx, dy, reach = x[b] - x[a], y[b] - y[a], r[a] + r[b] + margin
+            dx, dy, reach = x[b] - x[a], y[b] - y[a], NEARLY * (r[a] + r[b])
             if dx >= reach:
                 break
             if dx * dx + dy * dy < reach * reach:
@@ -96,7 +99,10 @@ def _part(
             a, b = pairs[pair, 0], pairs[pair, 1]
             dx, dy, wanted = x[b] - x[a], y[b] - y[a], radii[a] + radii[b]
             if dx * dx + dy * dy < wanted * wanted:
-                push = 1.3 * (1 / (np.sqrt(dx * dx + dy * dy) + 1e-12) - 1 / wanted)
+                distance = np.sqrt(dx * dx + dy * dy) + 1e-12
+                overlap = 1 - distance / wanted
+                # Going slightly too far settles a crowd much sooner.
+                push = (overlap + min(0.3 * overlap, 0.02)) / distance
                 x[a] -= dx * push * radii[b]
                 y[a] -= dy * push * radii[b]
                 x[b] += dx * push * radii[a]

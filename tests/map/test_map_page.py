@@ -11,8 +11,9 @@ from graphstar.map import draw
 from graphstar.map import page as page_module
 
 PAINTED = """() => {
-  const { width, height } = document.querySelector("canvas");
-  const { data } = document.querySelector("canvas").getContext("2d").getImageData(0, 0, width, height);
+  const canvas = document.querySelector("canvas");
+  const { width, height } = canvas;
+  const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
   return data.filter((value, i) => i % 4 === 3 && value).length / (width * height);
 }"""
 
