@@ -68,7 +68,7 @@ def umap_hdbscan(vectors: Vectors) -> np.ndarray:
 def cached(recipe: Callable[[Vectors], np.ndarray], vectors: Vectors) -> np.ndarray:
     """A recipe's labels, computed once for the same vectors."""
     folder = Path(os.environ.get("GRAPHSTAR_BENCH_CACHE") or user_cache_path("graphstar") / "bench")
-    path = folder / f"{recipe.__name__}-{xxhash.xxh3_64_hexdigest(fingerprints(vectors))}.npy"
+    path = folder / f"{recipe.__name__}-{xxhash.xxh3_64_hexdigest(fingerprints(vectors).data)}.npy"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
         np.save(path, recipe(vectors if isinstance(vectors, np.ndarray) else unit_rows(vectors)))

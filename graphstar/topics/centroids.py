@@ -63,8 +63,8 @@ def _products(
     vectors: sparse.csr_array, groups: sparse.csr_array, asked: sparse.csr_array
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each group's squared sum, and that sum's product with each row in its row of ``asked``."""
-    arrays = ((m.indptr.astype(np.int64), m.indices) for m in (vectors, groups, asked))
-    return _multiply(*arrays, vectors.data, vectors.shape[1])
+    rows, held, wanted = ((m.indptr.astype(np.int64), m.indices) for m in (vectors, groups, asked))
+    return _multiply(rows, held, wanted, vectors.data, vectors.shape[1])
 
 
 @njit(cache=True, nogil=True)

@@ -117,7 +117,7 @@ def _compare(
 
 
 @njit(cache=True, nogil=True)
-def _insert(found: Neighbours, row: int, other: int, similarity: float) -> float:
+def _insert(found: Neighbours, row: int, other: int, similarity: float) -> np.float32:
     """Put ``other`` among the row's neighbours; return the similarity that the next must beat."""
     rows, similarities = found
     place = rows.shape[1] - 1
@@ -134,7 +134,7 @@ def _offer_block(
     block: np.ndarray, asking: np.ndarray, names: np.ndarray, found: Neighbours
 ) -> None:
     for i in range(len(asking)):
-        row = np.int64(asking[i])
+        row = int(asking[i])
         least = found.similarities[row, -1]
         for j in range(len(names)):
             if block[i, j] > least and names[j] != row:

@@ -116,10 +116,11 @@ def _finer(unit: Vectors, network: Network, level: _Level, refine: bool) -> _Lev
 
 
 def _broader(network: Network, level: _Level) -> _Level:
-    """Lower the resolution until some topics join. Those with no link between them never do."""
+    """Undo local splits, or else lower the resolution until some linked topics join."""
     topics = network.contracted(level.labels)
-    found = level
-    while found.topics == level.topics and found.resolution > 1e-3:
-        resolution = found.resolution / _LEVEL_STEP
-        found = _Level(communities(topics, resolution)[level.labels], resolution)
-    return found
+    resolution = level.resolution
+    joined = communities(topics, resolution)
+    while joined.max() + 1 == level.topics and resolution > 1e-3:
+        resolution /= _LEVEL_STEP
+        joined = communities(topics, resolution)
+    return _Level(joined[level.labels], resolution)

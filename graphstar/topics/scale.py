@@ -26,7 +26,7 @@ EMBEDDINGS = Kind(sharpness=6, reach=0.1, emphasis=0.22, unrelated=0.25)
 _BROADEST = 0.35
 _STEP = 2**0.5
 _TOLERANCE = 0.01
-_WEAK_MODULARITY = 0.4
+_CLEAR_MODULARITY = 0.6  # of the most that groups of these sizes could have
 _LEAST_KEPT = 0.5
 _RUNS = 8
 _SPLIT_STEPS = 8
@@ -60,8 +60,8 @@ class Pieces(NamedTuple):
         parent[labels] = parents
         cohesion = np.bincount(parent, sizes * likeness * (sizes - 1) ** self.kind.reach)
         kept = np.bincount(parents, self.network.kept(labels))
-        kept[kept < _LEAST_KEPT * np.bincount(parents, self.network.volumes)] *= 1e-3
-        return kept * np.maximum(cohesion, 1e-9) ** self.kind.emphasis
+        sound = kept >= _LEAST_KEPT * np.bincount(parents, self.network.volumes)
+        return np.where(sound, kept, kept / 1000) * np.maximum(cohesion, 1e-9) ** self.kind.emphasis
 
 
 def natural_groups(pieces: Pieces, finest: float) -> tuple[np.ndarray, float]:
@@ -102,7 +102,7 @@ def _is_arbitrary(pieces: Pieces, labels: np.ndarray) -> bool:
     modularity = pieces.network.kept(labels).sum() / volumes.sum() - chance
     sizes, likeness = pieces.likeness(labels)
     added = np.average(likeness, weights=sizes)
-    return bool(modularity < _WEAK_MODULARITY and added < pieces.background / 4)
+    return bool(modularity < _CLEAR_MODULARITY * (1 - chance) and added < pieces.background / 4)
 
 
 def _split(pieces: Pieces, labels: np.ndarray, resolution: float) -> np.ndarray:

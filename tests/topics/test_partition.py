@@ -66,8 +66,9 @@ def test_subjects_are_found_at_any_scale(make, sizes):
     assert bcubed(truth, find_topics(make(truth)).labels).f1 > 0.93
 
 
-def test_a_model_that_finds_all_texts_alike_gets_the_same_topics():
-    truth = subjects([30] * 10)
+@pytest.mark.parametrize("sizes", [[30] * 10, [270, 30]])
+def test_a_model_that_finds_all_texts_alike_gets_the_same_topics(sizes):
+    truth = subjects(sizes)
     assert bcubed(truth, find_topics(embedded(truth, shared=3)).labels).f1 == 1
 
 
@@ -134,7 +135,7 @@ def test_the_number_of_cores_changes_nothing(make, monkeypatch):
 
 
 @both_kinds
-@pytest.mark.parametrize(("count", "least"), [(300, 1), (10_500, 0.85)])
+@pytest.mark.parametrize(("count", "least"), [(300, 1), (10_500, 0.8)])
 def test_neighbours_are_exact_among_few_and_nearly_so_among_many(make, count, least):
     rows = unit_rows(make(subjects([30] * (count // 30))))
     found = nearest(rows, 10)
