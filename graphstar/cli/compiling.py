@@ -6,7 +6,7 @@ from typing import Any
 
 from graphstar.progress import log
 
-MESSAGE = "Compiling for this machine. That can take a minute, and is done only once."
+MESSAGE = "Compiling for this machine. It can take a minute; later runs reuse the result."
 
 
 @cache

@@ -77,12 +77,12 @@ GRAPH = {
         metavar="S",
     ),
     "measure": _optional(
-        str, "How terms are compared. At first cosine.", metavar="cosine|dice|jaccard"
+        str, "How terms are compared; cosine unless set.", metavar="cosine|dice|jaccard"
     ),
     "weighting": _optional(
-        str, "TF-IDF weights or none. At first weighted.", metavar="weighted|binary"
+        str, "TF-IDF weights or none; weighted unless set.", metavar="weighted|binary"
     ),
-    "max_edges": _optional(int, "The edge budget. At first 30,000,000.", metavar="N"),
+    "max_edges": _optional(int, "The edge budget; 30,000,000 unless set.", metavar="N"),
     "level": _optional(int, "Finer topics above 0, broader ones below.", metavar="N"),
 }
 SETTINGS = GRAPH | {
@@ -91,7 +91,7 @@ SETTINGS = GRAPH | {
         "tfidf (the default), vectors, or an embedding model's hub name or folder.",
         metavar="M",
     ),
-    "language": _optional(str, "For stop words and stems; english by default.", metavar="NAME"),
+    "language": _optional(str, "For stop words and stems; english unless set.", metavar="NAME"),
 }
 LAYOUT = {
     "id_field": _optional(str, "The column of ids.", metavar="NAME"),
