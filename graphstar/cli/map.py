@@ -24,7 +24,9 @@ def map(
 ) -> None:
     """Draw the topics, stars and documents: a page to browse, or a picture."""
     if output is None:
-        words = re.findall(r"\w+", f"{collection} {query or ''}"[:50])
+        words = re.findall(
+            r"\w+", (collection if query is None else f"{collection} hits {query}")[:50]
+        )
         output = Path("-".join([*words, "map.html"]))
     with opened(collection) as held:
         drawn = held.map(output, query, text, limit=limit)

@@ -11,6 +11,7 @@ ASPECT = 1.4
 # The share of the map's ellipse that the disks and their margins fill.
 FILL = 0.68
 FREE_ROUNDS, CROWDED_ROUNDS = 30, 40
+MOST_TRIES = 6
 # The largest disks, which may trade places.
 MOST_TRADED = 300
 
@@ -29,18 +30,18 @@ def place_topics(cosines: np.ndarray, radii: np.ndarray) -> np.ndarray:
     width = np.sqrt(np.sum(spaced**2) / FILL * ASPECT)
     wanted = np.maximum(_distances(cosines) * width, spaced[:, None] + spaced, dtype=np.float32)
     weights = _weights(cosines)
-    points = _free(wanted, weights)
-    points -= np.average(points, axis=0, weights=radii**2)
-    top = slice(MOST_TRADED)
     half_axes = np.array([width, width / ASPECT])
-    for pull in np.linspace(1, 0, CROWDED_ROUNDS):
-        _trade(points[top], radii[top], wanted[top, top], weights[top, top])
-        points += pull**2 * (_majorise(points, wanted, weights) - points)
-        _tether(points, spaced, width / 12)
-        for _ in range(6):
-            _confine(points, spaced, half_axes)
-            nudge(points, spaced, 3)
-    return pack(points, spaced)
+    start = _free(wanted, weights)
+    # Among few disks one bad place counts for much, and another try costs little.
+    shakes = np.linspace(0, width / 2, min(max(200 // count, 1), MOST_TRIES))
+    random = np.random.default_rng(0)
+    tries = [
+        _crowded(random.normal(start, shake), spaced, wanted, weights, half_axes)
+        for shake in shakes
+    ]
+    if len(tries) == 1:
+        return tries[0]
+    return max(tries, key=lambda points: rank_correlation(points, cosines) or 0)
 
 
 def place_points(cosines: np.ndarray) -> np.ndarray:
@@ -89,6 +90,26 @@ def _free(wanted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     for _ in range(FREE_ROUNDS):
         points = _majorise(points, wanted, weights)
     return _levelled(points)
+
+
+def _crowded(
+    points: np.ndarray,
+    radii: np.ndarray,
+    wanted: np.ndarray,
+    weights: np.ndarray,
+    half_axes: np.ndarray,
+) -> np.ndarray:
+    """Majorisation that fades out, while the disks are kept apart and within the half axes."""
+    points = points - np.average(points, axis=0, weights=radii**2)
+    top = slice(MOST_TRADED)
+    for pull in np.linspace(1, 0, CROWDED_ROUNDS):
+        _trade(points[top], radii[top], wanted[top, top], weights[top, top])
+        points += pull**2 * (_majorise(points, wanted, weights) - points)
+        _tether(points, radii, half_axes[0] / 12)
+        for _ in range(6):
+            _confine(points, radii, half_axes)
+            nudge(points, radii, 3)
+    return pack(points, radii)
 
 
 def _majorise(points: np.ndarray, wanted: np.ndarray, weights: np.ndarray) -> np.ndarray:

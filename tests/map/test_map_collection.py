@@ -61,7 +61,7 @@ def test_the_command_names_its_file(held, environment, tmp_path, monkeypatch):
     for options in ["--no-text"], ["--query", "flood"]:
         assert CliRunner().invoke(app, ["map", "-c", NAME, *options], env=variables).exit_code == 0
     assert "holds no titles" in (tmp_path / "map-news-map.html").read_text("utf-8")
-    assert "holds excerpts" in (tmp_path / "map-news-flood-map.html").read_text("utf-8")
+    assert "holds excerpts" in (tmp_path / "map-news-hits-flood-map.html").read_text("utf-8")
 
 
 def test_own_vectors_and_then_no_documents(environment):
