@@ -42,12 +42,14 @@ def tfidf(documents: Sequence[Document], language: str = "english") -> csr_array
     return weigh(counts, Rarity.fit(counts))
 
 
-def minilm(data: Path, name: str) -> np.ndarray:
-    """A corpus's MiniLM vectors, in file order.
+def cache_folder() -> Path:
+    """Where slow inputs and peers' results are kept: GRAPHSTAR_BENCH_CACHE, or the user's cache."""
+    return Path(os.environ.get("GRAPHSTAR_BENCH_CACHE") or user_cache_path("graphstar") / "bench")
 
-    They are kept as NAME.npy in the folder GRAPHSTAR_BENCH_CACHE, or in the user's cache folder.
-    """
-    folder = Path(os.environ.get("GRAPHSTAR_BENCH_CACHE") or user_cache_path("graphstar") / "bench")
+
+def minilm(data: Path, name: str) -> np.ndarray:
+    """A corpus's MiniLM vectors, in file order. They are kept as NAME.npy in the cache folder."""
+    folder = cache_folder()
     path = folder / f"{name}.npy"
     if not path.exists():
         from graphstar.text.embeddings import embed, load_encoder

@@ -4,7 +4,6 @@ A corpus of more than 8,000 documents is sampled, for all three methods alike, s
 The recipes' labels are cached under a hash of the vectors: only the first run takes minutes.
 """
 
-import os
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,13 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 import xxhash
-from platformdirs import user_cache_path
 from scipy import sparse
 from sklearn.cluster import HDBSCAN
 from sklearn.neighbors import NearestNeighbors
 
 import graphstar
-from benchmarks.harness import labels, load, minilm, print_table, tfidf
+from benchmarks.harness import cache_folder, labels, load, minilm, print_table, tfidf
 from benchmarks.peers.leiden import communities
 from graphstar.core.duplicates import fingerprints
 from graphstar.core.similarity import Vectors
@@ -67,7 +65,7 @@ def umap_hdbscan(vectors: Vectors) -> np.ndarray:
 
 def cached(recipe: Callable[[Vectors], np.ndarray], vectors: Vectors) -> np.ndarray:
     """A recipe's labels, computed once for the same vectors."""
-    folder = Path(os.environ.get("GRAPHSTAR_BENCH_CACHE") or user_cache_path("graphstar") / "bench")
+    folder = cache_folder()
     path = folder / f"{recipe.__name__}-{xxhash.xxh3_64_hexdigest(fingerprints(vectors).data)}.npy"
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)

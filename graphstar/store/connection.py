@@ -100,7 +100,7 @@ class Database:
             transaction = session.begin_transaction()
             self.has_answered = True
             try:
-                return list(transaction.run(text, parameters))
+                return list(transaction.run(text.encode(errors="replace").decode(), parameters))
             except exceptions.ClientError as error:
                 if isinstance(error, exceptions.AuthError):
                     raise
