@@ -9,7 +9,7 @@ from typer import Option
 
 from graphstar.cli import options as shared
 from graphstar.cli.options import STDIO, Files, Format, Limit, Scheduler, Style, pairs, row_limit
-from graphstar.cli.output import print_rows
+from graphstar.cli.output import print_rows, unused
 from graphstar.errors import InputError
 from graphstar.progress import log
 
@@ -84,7 +84,7 @@ def cluster(
         print_rows(islice(found.rows(), most and min(most, len(found.documents))), style)
     else:
         topics = found.topics()
-        print_rows(topics[:most])
+        print_rows(topics[:most], hide=unused(topics))
         if most and most < len(topics):
             log.info(f"Showing {most:,} of {len(topics):,} topics; --limit 0 shows all.")
     if map:

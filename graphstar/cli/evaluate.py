@@ -84,9 +84,11 @@ def baseline(
         list[str] | None, Option(metavar="NAME=VALUE", help="An option of the method. Repeatable.")
     ] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="Write a row for each document.")
+        Path | None, Option("--output", "-o", metavar="FILE", help="Write a row for each document.")
     ] = None,
-    dendrogram: Annotated[Path | None, Option(help="Write a linkage method's merges.")] = None,
+    dendrogram: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a linkage method's merges.")
+    ] = None,
     style: Style = Format.table,
     limit: Limit = None,
 ) -> None:

@@ -9,7 +9,7 @@ from graphstar.cli.output import cell, print_record, print_rows, say, unused
 from graphstar.errors import InputError
 from graphstar.progress import counted, log
 
-EXCERPT = 600
+EXCERPT, COPIES = 600, 10
 
 
 def stars(
@@ -27,7 +27,7 @@ def stars(
     most = row_limit(limit, style)
     with opened(collection) as source:
         rows = source.stars(limit=most, topic=topic, where=where, since=since)
-    print_rows(rows, style)
+    print_rows(rows, style, hide=unused(rows))
     note_length(len(rows), most, "star")
 
 
@@ -47,8 +47,9 @@ def show(
         return
     memberships, nearest, copies = (row.pop(name) for name in ("memberships", "nearest", "copies"))
     del row["stars"]
-    row["copies"] = copies or None
-    for name in row.keys() & {"text", "terms", "copies"}:
+    more = len(copies) - COPIES
+    row["copies"] = cell(copies[:COPIES]) + f" and {more:,} more" * (more > 0)
+    for name in row.keys() & {"text", "terms"}:
         if len(text := cell(row[name])) > EXCERPT:
             row[name] = text[:EXCERPT] + "…"
     print_record(row)
@@ -142,8 +143,8 @@ def _parameter(pair: tuple[str, str]) -> tuple[str, Any]:
 
     from graphstar.text.values import plain
 
-    name, text = pair
+    name, text = map(plain, pair)
     try:
-        return (name[:-1], plain(orjson.loads(text))) if name.endswith(":") else pair
+        return (name[:-1], plain(orjson.loads(text))) if name.endswith(":") else (name, text)
     except ValueError as error:
         raise InputError(f"--param {name}= needs JSON: {error}.") from None

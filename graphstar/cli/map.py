@@ -13,11 +13,18 @@ from graphstar.progress import log
 def map(
     output: Annotated[
         Path | None,
-        Option("--output", "-o", help="A .html, .svg or .png file. [default: COLLECTION-map.html]"),
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="A .html, .svg or .png file. [default: COLLECTION-map.html]",
+        ),
     ] = None,
-    query: Annotated[str | None, Option(help="Draw only the hits of this search.")] = None,
+    query: Annotated[
+        str | None, Option(metavar="TEXT", help="Draw only the hits of this search.")
+    ] = None,
     limit: Annotated[
-        int | None, Option("--limit", "-n", min=1, help="Hits to draw. [default: 300]")
+        int | None, Option("--limit", "-n", min=1, metavar="N", help="Hits to draw. [default: 300]")
     ] = None,
     text: Annotated[bool, Option(help="Put titles and excerpts in the page.")] = True,
     collection: Name = "default",

@@ -158,7 +158,7 @@ def asking(yes: bool) -> bool | Callable[[str], bool]:
         return yes
     from graphstar.text.writers import printable
 
-    return lambda question: typer.confirm(printable(question), err=True)
+    return lambda question: typer.confirm(printable(question), abort=True, err=True)
 
 
 def pairs(given: list[str] | None, option: str) -> dict[str, str]:

@@ -49,7 +49,8 @@ def print_record(record: Row, style: Format = Format.table) -> None:
     if style is not Format.table:
         print_rows([record], style)
         return
-    shown = [(cell(name), cell(value, name)) for name, value in record.items() if value is not None]
+    shown = [(cell(name), cell(value, name)) for name, value in record.items()]
+    shown = [(name, text) for name, text in shown if text]
     width = max(len(name) for name, _ in shown)
     room = shutil.get_terminal_size().columns - width - 2 if sys.stdout.isatty() else 0
     for name, text in shown:
@@ -83,7 +84,9 @@ def cell(value: Any, column: str = "") -> str:
 def unused(rows: Sequence[Row]) -> list[str]:
     """The columns that say nothing in any row."""
     names = rows[0] if rows else ()
-    return [name for name in names if all(r[name] is None or r[name] is False for r in rows)]
+    return [
+        name for name in names if all(row[name] is False or not cell(row[name]) for row in rows)
+    ]
 
 
 def _table(rows: list[Row], names: list[str]) -> list[str]:

@@ -56,7 +56,9 @@ def profile(
 @with_options(JUDGEMENTS, LAYOUT)
 def create(
     name: Profile,
-    query: Annotated[str | None, Option("--query", "-q", help="What it is about.")] = None,
+    query: Annotated[
+        str | None, Option("--query", "-q", metavar="TEXT", help="What it is about.")
+    ] = None,
     method: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(METHODS)}.")] = DEFAULT,
     threshold: Annotated[
         float | None, Option(metavar="S", help="Least similarity, for CENT and CLUS.")

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from graphstar.cli import options as shared
 from graphstar.cli.options import Format, Limit, Name, Since, Style, Where, opened, row_limit
-from graphstar.cli.output import cell, print_rows
+from graphstar.cli.output import cell, print_rows, unused
 from graphstar.progress import counted, log
 
 BARS = " ▁▂▃▄▅▆▇█"
@@ -39,7 +39,7 @@ def topics(
     end = max((row["last"] for row in rows if row["last"]), default=None)
     if style is Format.table:
         rows = [row | {"growth": _sparkline(row["growth"])} for row in rows]
-    print_rows(rows, style, hide=["first", "last", *["growth"] * (start == end)])
+    print_rows(rows, style, hide=["first", "last", *unused(rows), *["growth"] * (start == end)])
     count = counted(status["topics"], "topic")
     if len(rows) < status["topics"]:
         count = f"Showing {len(rows):,} of {count}" + "; --limit 0 shows all" * (len(rows) == most)

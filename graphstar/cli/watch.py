@@ -32,8 +32,10 @@ def watch(
         "-"
     ),
     collection: Name = "default",
-    batch_size: Annotated[int, Option(help="Commit after this many documents.")] = 100,
-    batch_seconds: Annotated[float, Option(help="Commit at the latest after this long.")] = 0.5,
+    batch_size: Annotated[int, Option(metavar="N", help="Commit after this many documents.")] = 100,
+    batch_seconds: Annotated[
+        float, Option(metavar="S", help="Commit at the latest after this long.")
+    ] = 0.5,
     window: Annotated[
         str | None,
         Option(metavar="SPAN", help="Expire what is this much older than the newest: 7d."),

@@ -36,7 +36,7 @@ class Selection:
                 wanted[name] = [to_text(v) for v in (value if isinstance(value, list) else [value])]
         else:
             for condition in [where] if isinstance(where, str) else where or ():
-                name, equals, value = condition.partition("=")
+                name, equals, value = plain(condition).partition("=")
                 if not (name.strip() and equals):
                     raise InputError(f"--where {brief(condition)} is not of the form FIELD=VALUE.")
                 wanted.setdefault(name.strip(), []).append(value.strip())

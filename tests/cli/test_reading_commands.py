@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,13 @@ def test_selections_count_only_their_documents(stored, news):
     assert [row["id"] for row in run("export", *chosen).rows] == wanted
     assert sum(row["size"] for row in run("topics", *chosen).rows) == len(wanted)
     assert sum(row["home"] for row in run("stars", *chosen).rows) == len(wanted)
+
+
+def test_undecodable_arguments_match_nothing(stored):
+    odd = os.fsdecode(b"\xff")
+    assert run("stars", "--where", f"{odd}={odd}", *stored).err == "No stars.\n"
+    assert run("cypher", "document-stars", "-p", f"id={odd}", *stored).err == "No rows.\n"
+    assert run("cypher", f"UNWIND ['{odd}'][1..] AS x RETURN x", *stored).err == "No rows.\n"
 
 
 def test_cypher_lists_queries_and_takes_parameters(stored):

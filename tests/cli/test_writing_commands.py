@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from graphstar import InputError
 from graphstar.store import connection
 from tests.cli.terminal import invoke, lines, refusal, run
 
@@ -38,6 +40,16 @@ def test_bulk_deletions_ask(fresh, news, command, count):
     assert (declined.status, count in declined.err, len(ids(fresh))) == (1, True, 3)
     run(*command, *fresh, typed="y\n")
     assert len(invoke("export", *fresh).rows) == (command[0] == "remove")
+
+
+def test_ids_can_come_from_pandas(collection):
+    frame = pd.DataFrame({"id": [1, 2, 3], "text": ["oil", "gas", "coal"]})
+    collection.add(frame)
+    assert collection.show(frame.id[0])["text"] == "oil"
+    assert collection.remove(frame.id[0]).removed == ["1"]
+    with pytest.raises(InputError, match="column of ids"):
+        collection.remove(frame)
+    assert collection.remove(frame.id).missing == ["1"]
 
 
 def test_sync_asks_before_removing_much(fresh, news):
