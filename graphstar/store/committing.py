@@ -67,7 +67,7 @@ def recover(
     if header.state == STAGING:
         _undo(lease, header)
         return
-    notes = defaultdict(list)
+    notes: dict[str, list[Any]] = defaultdict(list)
     for kind, items in map(orjson.loads, lease.run("read/staged-notes")):
         notes[kind] += items
     _drain(lease, notes["removed"])

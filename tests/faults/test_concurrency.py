@@ -17,7 +17,7 @@ SEEDS = [seed for (seed,) in rounds([()], 1, 0.02)]
 # No row comes back from a valid cover.
 TORN = """
 MATCH (d:StarDocument {collection: $collection})
-WITH d, COUNT { (:StarCenter {collection: $collection, id: d.star}) } AS homes
+WITH d, COUNT { (c:StarDocument {collection: $collection, id: d.star}) WHERE c.center } AS homes
 WHERE homes <> 1 OR COUNT { (d)-[:IN_TOPIC]->() } <> 1
   OR (d.center AND EXISTS { (d)-[:SIMILAR]-(:StarCenter) })
 RETURN d.id AS id
