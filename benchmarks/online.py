@@ -42,7 +42,8 @@ def run(data: Path) -> None:
 
 def _rows(name: str, documents: list[Document]) -> Iterator[Sequence[object]]:
     loaded = len(documents) * 9 // 10
-    spare, times = documents[loaded:], defaultdict(list)
+    spare = documents[loaded:]
+    times: Times = defaultdict(list)
     with graphstar.open(name) as collection, closing(Floor(name)) as floor:
         collection.add(documents[:loaded])
         _singles(collection, floor, spare, WARM_ROUNDS, defaultdict(list))

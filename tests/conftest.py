@@ -1,5 +1,6 @@
 """Keeps the tests away from the user's servers and data, and gives them a real Neo4j."""
 
+import json
 import os
 import secrets
 import shutil
@@ -8,7 +9,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from neo4j import GraphDatabase
 
+import graphstar
+from graphstar.shipped import shipped
 from graphstar.store.address import Address, home
 from graphstar.store.local import LocalServer
 from graphstar.store.local.releases import release_for
@@ -38,9 +42,14 @@ def docker_answers():
 
 
 @pytest.fixture(scope="session")
-def address():
-    """A Neo4j for the whole run: a container where Docker answers, else a local server."""
-    if docker_answers():
+def server():
+    """A Neo4j for the whole run: a container where Docker answers, else a local server.
+
+    GRAPHSTAR_TEST_SERVER names the folder of a local server to reuse between runs.
+    """
+    if folder := os.environ.get("GRAPHSTAR_TEST_SERVER"):
+        yield LocalServer(Path(folder)).start()
+    elif docker_answers():
         from testcontainers.community.neo4j import Neo4jContainer
 
         password = secrets.token_hex(16)
@@ -49,9 +58,9 @@ def address():
         with container.with_env("NEO4J_dbms_usage__report_enabled", "false"):
             yield Address(container.get_connection_url(), "neo4j", password, "neo4j")
     else:
-        server = LocalServer(Path(tempfile.mkdtemp(dir=home())))
-        yield server.start()
-        server.stop()
+        local = LocalServer(Path(tempfile.mkdtemp(dir=home())))
+        yield local.start()
+        local.stop()
 
 
 @pytest.fixture(scope="session")
@@ -61,3 +70,45 @@ def data():
     if not folder.is_dir():
         pytest.skip("no real corpora: set GRAPHSTAR_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def connect(server):
+    """Opens a collection on the test server, by default under a name that is not in use."""
+
+    def connect(name=None, **options):
+        return graphstar.open(name or f"test-{secrets.token_hex(6)}", **vars(server) | options)
+
+    return connect
+
+
+@pytest.fixture
+def collection(connect):
+    with connect() as opened:
+        yield opened
+
+
+@pytest.fixture
+def server_environment(server, monkeypatch):
+    """Points commands, in this process and in its children, at the test server."""
+    for name, value in vars(server).items():
+        monkeypatch.setenv(f"NEO4J_{name.upper()}", value)
+
+
+@pytest.fixture(scope="session")
+def cypher(server):
+    """Runs a statement, which may write, behind graphstar's back."""
+    with GraphDatabase.driver(server.uri, auth=(server.username, server.password)) as driver:
+
+        def cypher(statement, **parameters):
+            result = driver.execute_query(statement, parameters, database_=server.database)
+            return [record.data() for record in result.records]
+
+        yield cypher
+
+
+@pytest.fixture(scope="session")
+def news():
+    """The example documents, oldest first."""
+    lines = (shipped("examples") / "news.jsonl").read_text("utf-8").splitlines()
+    return sorted(map(json.loads, lines), key=lambda record: (record["date"], record["id"]))

@@ -69,11 +69,15 @@ def cluster(
         from graphstar.map import check_path
 
         check_path(map)
-    found = clustering.cluster(files, scheduler=scheduler, **options)
-    if method not in (None, "star"):
+    baseline = None if method == "star" else method
+    tuning = pairs(method_option, "--method-option")
+    if baseline:
         from graphstar import baselines
 
-        grouping = baselines.run(found, str(method), **pairs(method_option, "--method-option"))
+        baselines.check(baseline, tuning)
+    found = clustering.cluster(files, scheduler=scheduler, **options)
+    if baseline:
+        grouping = baselines.run(found, baseline, **tuning)
         found = found.regrouped(grouping.labels)
         if dendrogram:
             write_rows(grouping.dendrogram_rows(), dendrogram)

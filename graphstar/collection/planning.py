@@ -89,7 +89,7 @@ def plan_rebuild(
     """Fit and compute everything anew."""
     turn.state, step = State.build(holdings, settings, scheduler=scheduler)
     change = ChangeSet(turn.header.successor().with_settings(settings))
-    change.unlinked = holdings.corpus.ids
+    change.unlinked = _by_topic(holdings, len(step.added))
     rewrite(turn, change, step, {}, first_new=len(step.added))
     return change
 
@@ -165,6 +165,11 @@ def _cluster_writes(state: State, tables: dict[str, Table]) -> None:
         tables[name] = table.part(np.argsort(first))
 
 
+def _by_topic(holdings: Holdings, count: int) -> list[str]:
+    """The first ``count`` ids, in an order in which their edges are quick to delete."""
+    return [holdings.corpus.ids[row] for row in np.argsort(holdings.topics[:count]).tolist()]
+
+
 def _refit_is_due(header: Header) -> bool:
     small, doubled = header.documents <= ALWAYS_REFIT, header.documents >= 2 * header.fitted
     return small or doubled or 2 * header.gone >= header.fitted
@@ -183,7 +188,7 @@ def _refit(
     holdings = turn.state.holdings(kept).then(found.holdings)
     turn.state, step = build(holdings)
     _write_documents(turn.state, change, found)
-    change.unlinked = holdings.corpus.ids[: len(kept)] + [w.document.id for w in change.replaced]
+    change.unlinked = _by_topic(holdings, len(kept)) + [w.document.id for w in change.replaced]
     tracker = rewrite(turn, change, step, _arrivals(found), first_new=len(kept))
     if 0 < len(found.fresh) <= LOGGED:
         founded = step.founded[step.founded >= len(kept)]

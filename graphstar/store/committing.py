@@ -81,7 +81,7 @@ def drop(database: Database, transaction: Transaction, header: Header) -> None:
     """Delete a collection. From the first commit on, there is no way back."""
     lease = Lease(database, header.name, new_token())
     lease.take(transaction, DROPPING)
-    lease.unlink(lease.run("read/ids")[0], remove=True)
+    lease.unlink(lease.run("read/ids-by-topic")[0], remove=True)
     for label in OTHER_LABELS:
         lease.clear(label)
     with database.transaction(header.name) as last:

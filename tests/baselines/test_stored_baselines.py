@@ -14,9 +14,9 @@ NEWS = Path(__file__).parents[2] / "examples" / "news.jsonl"
 
 
 @pytest.fixture
-def stored(address, monkeypatch):
+def stored(server, monkeypatch):
     for name in ("uri", "username", "password", "database"):
-        monkeypatch.setenv(f"NEO4J_{name.upper()}", getattr(address, name))
+        monkeypatch.setenv(f"NEO4J_{name.upper()}", getattr(server, name))
     with graphstar.open(secrets.token_hex(6)) as collection:
         yield collection
         collection.drop(confirm=True)

@@ -31,9 +31,9 @@ def news(collection):
 
 
 @pytest.fixture
-def reopen(address):
+def reopen(server):
     """Opens a collection as another command would, with nothing in memory."""
-    return lambda name: graphstar.open(name, uri=address.uri, password=address.password)
+    return lambda name: graphstar.open(name, uri=server.uri, password=server.password)
 
 
 def matched(collection, *records, **options):
@@ -170,11 +170,11 @@ def test_bad_requests_change_nothing(news):
     assert [(row["name"], row["relevant"]) for row in news.profiles()] == [("taken", 0)]
 
 
-def test_the_commands(news, address, tmp_path):
+def test_the_commands(news, server, tmp_path):
     def run(*words):
-        server = {"NEO4J_URI": address.uri, "NEO4J_PASSWORD": address.password}
+        settings = {"NEO4J_URI": server.uri, "NEO4J_PASSWORD": server.password}
         arguments = ["-c", news.name, *map(str, words)]
-        result = CliRunner().invoke(app, arguments, env=server, catch_exceptions=False)
+        result = CliRunner().invoke(app, arguments, env=settings, catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.stdout
 

@@ -13,9 +13,9 @@ NAME = "map/../news"
 
 
 @pytest.fixture(scope="module")
-def environment(address):
+def environment(server):
     names = "uri", "username", "password", "database"
-    return {name: getattr(address, name) for name in names}
+    return {name: getattr(server, name) for name in names}
 
 
 @pytest.fixture(scope="module")

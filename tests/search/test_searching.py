@@ -139,11 +139,11 @@ def test_an_embedded_collection_finds_by_meaning_and_by_word(collection):
     assert ids(collection.search("xx serial123", method="cosine")) == ["meaning"]
 
 
-def test_the_command_prints_rows_and_runs(news, address, tmp_path):
+def test_the_command_prints_rows_and_runs(news, server, tmp_path):
     def run(*words):
-        server = {"NEO4J_URI": address.uri, "NEO4J_PASSWORD": address.password}
+        settings = {"NEO4J_URI": server.uri, "NEO4J_PASSWORD": server.password}
         arguments = ["search", *map(str, words), "-c", news.name]
-        return CliRunner().invoke(app, arguments, env=server, catch_exceptions=False).stdout
+        return CliRunner().invoke(app, arguments, env=settings, catch_exceptions=False).stdout
 
     row = json.loads(run("harvest", "fails", "-n", 1, "-f", "jsonl"))
     assert (row["id"], row["desk"]) == ("food1", "food") and row["score"] > 0
