@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import islice
@@ -24,6 +25,8 @@ from graphstar.text.values import NOT_FINITE, brief, plain
 __all__ = ["Layout", "LineReader", "read_documents"]
 
 _DEFAULT = Layout()
+# The start of an object, or the end of one, as when a stream is joined in mid-line.
+_JSON_OBJECT = re.compile(r'^\{|["\]\d]\s*\}$').search
 
 
 def read_documents(source: Any, layout: Layout = _DEFAULT) -> list[Document]:
@@ -126,8 +129,9 @@ def _last_of_each(documents: list[Document]) -> list[Document]:
 class LineReader:
     """Reads a stream a line at a time: JSON Lines, or a text on each line.
 
-    The layout, else the name's suffix, else the first line says which. Documents get the ids that
-    ``read_documents`` gives the same lines; for that, a hash of each record with no id is kept.
+    The layout or the name's suffix says which; else lines are texts until one looks like JSON.
+    Documents get the ids that ``read_documents`` gives the same lines; for that, a hash of each
+    record with no id is kept.
     """
 
     def __init__(self, name: str, layout: Layout = _DEFAULT) -> None:
@@ -143,8 +147,9 @@ class LineReader:
         text = decoded(line, self._encoding, name, number).strip()
         if not text:
             return None
-        self._format = self._format or ("jsonl" if text.startswith("{") else "lines")
-        if self._format == "lines":
+        if self._format is None and _JSON_OBJECT(text):
+            self._format = "jsonl"
+        if self._format in (None, "lines"):
             record = {"text": text}
         else:
             json_text.refuse_backup(line := text.encode(), name)

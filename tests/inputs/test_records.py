@@ -221,3 +221,13 @@ def test_a_real_corpus_matches_the_standard_library(data):
     assert [(d.id, d.text, d.fields["labels"]) for d in read_documents(path)] == [
         (record["id"], record["text"], record["labels"]) for record in expected
     ]
+
+
+def test_a_stream_that_starts_badly_is_still_json():
+    cut = LineReader("stdin")
+    with pytest.raises(InputError, match="line 1"):
+        cut.read(b'xt": "half a record"}', 1)
+    banner = LineReader("stdin")
+    assert banner.read(b"Connected.", 1).text == "Connected."
+    for reader in (cut, banner):
+        assert reader.read(b'{"id": "a", "text": "oil"}', 2).id == "a"
