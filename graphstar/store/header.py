@@ -10,7 +10,7 @@ from typing import Any
 from graphstar.errors import ServerError
 from graphstar.pipeline.settings import Settings
 from graphstar.store import statements
-from graphstar.store.connection import Database, Transaction
+from graphstar.store.connection import ConflictError, Database, Transaction
 
 FORMAT = 1
 READY, STAGING, APPLYING, DROPPING = "ready", "staging", "applying", "dropping"
@@ -94,8 +94,11 @@ def lock(transaction: Transaction, create: str | None = None) -> tuple[Header, b
     else:
         fresh = Header(create, uid=new_token())
         records = transaction.stream("write/create", header=fresh.properties())
-    found = [(Header.of(properties), leased) for properties, leased in records]
-    return found[0] if found else None
+    for properties, leased in list(records):
+        if "name" not in properties:
+            raise ConflictError("The collection was dropped while this process waited for it.")
+        return Header.of(properties), leased
+    return None
 
 
 def ensure_schema(database: Database) -> None:
