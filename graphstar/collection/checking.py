@@ -24,14 +24,12 @@ class Checking(Base):
 
         Above 100,000 documents, missing edges are looked for at a sample of them unless ``full``.
         """
-        from graphstar.mirror.stored import StoredGraph
         from graphstar.mirror.validation import validate
         from graphstar.store.holdings import read_holdings
 
         def work(turn: Turn) -> tuple[Header, StoredGraph, Vectors, dict[int, int]]:
-            header, ids = turn.header, sorted(turn.one("read/ids"))
-            corpus = read_holdings(turn.transaction, header.dimensions, ids).corpus
-            stored = StoredGraph.of(ids, turn.transaction.stream("read/graph", ids=ids))
+            header, stored = turn.header, read_graph(turn)
+            corpus = read_holdings(turn.transaction, header.dimensions, stored.ids).corpus
             sizes = {topic["id"]: topic["size"] for topic in turn.one("read/topics")}
             return header, stored, corpus.vectors(header.settings, turn.rarity), sizes
 
@@ -44,10 +42,12 @@ class Checking(Base):
 
         A copy has one edge, of weight 1 and ``kind="DUPLICATE_OF"``, to its carrier.
         """
-        from graphstar.mirror.stored import StoredGraph
+        return self._ledger.read(read_graph).to_networkx()
 
-        def work(turn: Turn) -> StoredGraph:
-            ids = sorted(turn.one("read/ids"))
-            return StoredGraph.of(ids, turn.transaction.stream("read/graph", ids=ids))
 
-        return self._ledger.read(work).to_networkx()
+def read_graph(turn: Turn) -> StoredGraph:
+    """The whole stored graph, with its documents in the order of their ids."""
+    from graphstar.mirror.stored import StoredGraph
+
+    ids = sorted(turn.one("read/ids"))
+    return StoredGraph.of(ids, turn.transaction.stream("read/graph", ids=ids))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphstar.collection.base import Base
+from graphstar.collection.checking import read_graph
 from graphstar.collection.ledger import Turn
 
 if TYPE_CHECKING:
@@ -44,15 +45,14 @@ def _mirrored(turn: Turn) -> Clustering:
 
     from graphstar.core.graph import Edges
     from graphstar.core.similarity import squared_norms
-    from graphstar.mirror.stored import StoredGraph
     from graphstar.pipeline.clustering import Clustering
     from graphstar.pipeline.corpus import id_hashes
     from graphstar.pipeline.linking import Linked
     from graphstar.store.holdings import read_holdings
 
-    header, ids = turn.header, sorted(turn.one("read/ids"))
+    header, stored = turn.header, read_graph(turn)
+    ids = stored.ids
     corpus = read_holdings(turn.transaction, header.dimensions, ids).corpus
-    stored = StoredGraph.of(ids, turn.transaction.stream("read/graph", ids=ids))
     documents, vectors = turn.documents(ids), corpus.vectors(header.settings, turn.rarity)
     if header.dimensions:
         documents = [replace(d, vector=v) for d, v in zip(documents, corpus.dense, strict=True)]

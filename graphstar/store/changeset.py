@@ -113,10 +113,9 @@ class ChangeSet:
     def table_batches(self) -> Iterator[tuple[int, Sections]]:
         """Each batch's number of rows and its sections. Edges come last: they slow other writes."""
         for name in TABLES:
-            table = self.tables.get(name)
-            for span in spans(len(table.rows[0]), BATCH) if table else ():
-                assert table
-                yield span.stop - span.start, self.positions({name: table.part(span)})
+            if table := self.tables.get(name):
+                for span in spans(len(table.rows[0]), BATCH):
+                    yield span.stop - span.start, self.positions({name: table.part(span)})
 
     def positions(self, tables: dict[str, Table]) -> Sections:
         """Tables whose documents are positions in ``keys``, so the server seeks each only once."""
