@@ -10,6 +10,7 @@ import numpy as np
 from platformdirs import user_cache_path
 from scipy.sparse import csr_array
 
+from graphstar.text.cleaning import clean_content
 from graphstar.text.counts import count_terms
 from graphstar.text.document import Document
 from graphstar.text.records import read_documents
@@ -54,7 +55,7 @@ def minilm(data: Path, name: str) -> np.ndarray:
     if not path.exists():
         from graphstar.text.embeddings import embed, load_encoder
 
-        vectors = embed([document.content for document in load(data, name)], load_encoder(MINILM))
+        vectors = embed([clean_content(one).own for one in load(data, name)], load_encoder(MINILM))
         folder.mkdir(parents=True, exist_ok=True)
         unfinished = folder / f"{name}.{os.getpid()}.npy"
         np.save(unfinished, vectors)

@@ -1,5 +1,7 @@
 """The errors graphstar raises on purpose. Each message names the cause and the remedy."""
 
+from collections.abc import Sequence
+
 
 class GraphstarError(Exception):
     """Something that the user can put right."""
@@ -18,6 +20,18 @@ class DocumentError(InputError):
 
     def __str__(self) -> str:
         return self.args[1]
+
+
+class UnconfirmedError(InputError):
+    """A deletion or a doubling was not confirmed. ``ids`` are those of the documents in question.
+
+    >>> UnconfirmedError("Not confirmed.", ["a"]).ids
+    ['a']
+    """
+
+    def __init__(self, message: str, ids: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.ids = ids
 
 
 class NotFoundError(GraphstarError, LookupError):

@@ -20,7 +20,9 @@ CALL () {
   UNWIND $change.replaced AS node
   MATCH (d:StarDocument {collection: $collection, id: node.id})
   USING INDEX d:StarDocument(collection, id)
-  SET d = node
+  FOREACH (name IN coalesce(d._fields, []) | REMOVE d[name])
+  REMOVE d.terms
+  SET d += node
 }
 CALL () {
   UNWIND $change.created AS node

@@ -109,7 +109,7 @@ def _encoded(space: Space, texts: list[str]) -> Vectors:
         )
     documents = [Document(str(number), text) for number, text in enumerate(texts)]
     if settings.embeds:
-        from graphstar.pipeline.encoding import embedded, encoder_for
+        from graphstar.pipeline.encoding import embedded
 
-        documents = embedded(documents, encoder_for(settings.model, None), None)
+        documents = embedded(documents, settings, None)
     return Corpus.of(documents, settings).vectors(settings, space.clustering.linked.rarity)

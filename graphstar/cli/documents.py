@@ -33,8 +33,8 @@ def add(
 ) -> None:
     """Add documents, all or none. A known id is replaced.
 
-    The first add makes the collection and fixes its model and language. Given a backup, it restores
-    the collection.
+    The first add makes the collection and fixes its model, language and id column. Given a backup,
+    it restores the collection.
     """
     if not files and from_cypher is None:
         raise InputError("Name a file to add, or - for stdin, or give --from-cypher.")
@@ -97,7 +97,10 @@ def export(
     format: Annotated[
         str | None,
         Option(
-            "--format", "-f", metavar="FORMAT", help="jsonl, json, csv, tsv, parquet or graphml."
+            "--format",
+            "-f",
+            metavar="FORMAT",
+            help="jsonl, json, csv, tsv, parquet, xlsx or graphml.",
         ),
     ] = None,
     where: Where = None,

@@ -63,7 +63,7 @@ Since = Annotated[
     str | None,
     Option(metavar="DATE", help="Only from this date on, or in a span up to now, such as 7d."),
 ]
-Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask before deleting.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask before deleting or overwriting.")]
 Refit = Annotated[bool, Option(help="Refit weights and threshold when enough has changed.")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Join and embed on this Dask cluster.")
@@ -85,14 +85,24 @@ GRAPH = {
     "max_edges": _optional(int, "The edge budget; 30,000,000 unless set.", metavar="N"),
     "level": _optional(int, "Finer topics above 0, broader ones below.", metavar="N"),
 }
-SETTINGS = GRAPH | {
-    "model": _optional(
-        str,
-        "tfidf (the default), vectors, or an embedding model's hub name or folder.",
-        metavar="M",
+WORDING = {
+    "language": _optional(str, "For stop words and stems; detected unless set.", metavar="NAME"),
+    "stop_words": _optional(
+        list[str], "More words to leave out, parted by commas. Repeatable.", metavar="WORDS"
     ),
-    "language": _optional(str, "For stop words and stems; english unless set.", metavar="NAME"),
+    "clean": _optional(bool, "Drop markup and links, and play down signatures; on unless set."),
 }
+SETTINGS = (
+    GRAPH
+    | WORDING
+    | {
+        "model": _optional(
+            str,
+            "tfidf (the default), vectors, or an embedding model's hub name or folder.",
+            metavar="M",
+        ),
+    }
+)
 LAYOUT = {
     "id_field": _optional(str, "The column of ids.", metavar="NAME"),
     "text_field": _optional(list[str], "A column of text. Repeatable.", metavar="NAME"),
@@ -106,6 +116,7 @@ LAYOUT = {
     ),
     "sheet": _optional(str, "The sheet of a workbook.", metavar="NAME"),
     "encoding": _optional(str, "The files' encoding, if it is not recognised.", metavar="CODEC"),
+    "header": _optional(bool, "Whether a table's first row names its columns, if that is unclear."),
 }
 
 

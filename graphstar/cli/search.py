@@ -97,7 +97,7 @@ def layout_of(options: dict[str, Any]) -> "Layout":
     """How to read a file, by those of a command's options that say so."""
     from graphstar.text.layout import Layout
 
-    return Layout(**{name: value for name in LAYOUT if (value := options.get(name))})
+    return Layout(**{name: value for name in LAYOUT if (value := options.get(name)) is not None})
 
 
 def _query(words: list[str] | None, vector: str | None) -> dict[str, Any] | None:

@@ -68,7 +68,7 @@ def verify(
     raise typer.Exit(1)
 
 
-@shared.with_options(shared.GRAPH)
+@shared.with_options(shared.GRAPH, shared.WORDING)
 def rebuild(collection: Name = "default", scheduler: Scheduler = None, **options: Any) -> None:
     """Refit, and compute the graph, the stars and the topics anew. Options given are kept."""
     with opened(collection) as target:

@@ -25,7 +25,8 @@ PHRASES = {
 
 
 @shared.with_options(
-    shared.SETTINGS, {k: v for k, v in shared.LAYOUT.items() if k not in ("vectors", "sheet")}
+    shared.SETTINGS,
+    {k: v for k, v in shared.LAYOUT.items() if k not in ("vectors", "sheet", "header")},
 )
 def watch(
     file: Annotated[Path, Argument(help="JSON Lines, or a text on each line; - is stdin.")] = Path(

@@ -29,12 +29,12 @@ from graphstar.store.changeset import ChangeSet
 from graphstar.store.header import Header
 from graphstar.store.holdings import Holdings
 from graphstar.store.lease import BACKED_UP
-from graphstar.store.nodes import to_document
+from graphstar.store.nodes import property_names, to_document
 from graphstar.text.values import native
 from graphstar.text.weights import Rarity
 from graphstar.text.writers import check_output, write_rows
 
-MARK, FORMAT = "graphstar_backup", 1
+MARK, FORMAT = "graphstar_backup", 2
 DOCUMENT = "StarDocument"
 _DERIVED = frozenset({"collection", "center", "degree", "star", "similarity", "_version"})
 
@@ -78,7 +78,7 @@ def restore(ledger: Ledger, path: Path) -> Change:
     saved = Header.of(head["header"])
     columns = ("id", "_terms", "_vector", "_content", "_digest", "topic")
     holdings = Holdings.unpack((map(node.get, columns) for node in nodes), saved.dimensions)
-    documents = list(map(to_document, nodes))
+    documents = [to_document(node, given=True) for node in nodes]
 
     def plan(turn: Turn) -> tuple[ChangeSet, Change]:
         if turn.header.version:
@@ -94,13 +94,23 @@ def restore(ledger: Ledger, path: Path) -> Change:
         written = state.written(documents, step.added)
         change = ChangeSet(header, rarity=head["rarity"], logged=None, others=others)
         change.created = [
-            one._replace(at=node.get("_at")) for one, node in zip(written, nodes, strict=True)
+            one._replace(kept=_beside_record(node))
+            for one, node in zip(written, nodes, strict=True)
         ]
         change.topics = head["topics"]
         write_graph(state, change, step, step.added)
         return change, replace(Change.of(change), refitted=False)
 
-    return ledger.write(plan, create=True)
+    change = ledger.write(plan, create=True)
+    if saved.outdated:
+        change = replace(change, version=ledger.read(lambda turn: turn.header.version))
+    return change
+
+
+def _beside_record(node: Row) -> Row:
+    """What a node holds that its record would not give again. In format 1 that is every field."""
+    own = set(property_names(node)).difference(node.get("_fields") or ())
+    return {name: node.get(name) for name in (*own, "_at", "_json")}
 
 
 def _lines(turn: Turn) -> Iterator[Row]:
@@ -119,7 +129,7 @@ def _read(path: Path) -> tuple[Row, list[Row], list[tuple[str, Row]]]:
     try:
         with _open(path) as file:
             first = orjson.loads(next(file))
-            if first[MARK] != FORMAT:
+            if first[MARK] not in range(1, FORMAT + 1):
                 raise ValueError(f"it has format {first[MARK]}, and needs a later graphstar")
             number += 1
             for line in map(orjson.loads, file):

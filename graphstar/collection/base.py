@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
-from graphstar.collection.ledger import Ledger
-from graphstar.errors import InputError
+from graphstar.collection.ledger import Ledger, Result
+from graphstar.errors import InputError, NotFoundError, UnconfirmedError
 from graphstar.store.connection import Database
+from graphstar.text.columns import Columns
+from graphstar.text.document import Document
+from graphstar.text.layout import Layout
 from graphstar.text.values import brief
 
 if TYPE_CHECKING:
@@ -37,11 +40,49 @@ class Base:
         """The server, as messages name it."""
         return str(self._ledger.database)
 
-    def _ask(self, confirm: Confirm, question: str) -> None:
+    def _ask(
+        self, confirm: Confirm, question: str, remedy: str = "", ids: Sequence[str] = ()
+    ) -> None:
         """Call it outside the lock, so that nobody waits for the answer."""
-        question = f"{question} collection {self.name!r} on {self.server}"
-        if not (confirm(f"{question}?") if callable(confirm) else confirm):
-            raise InputError(
-                f"{question}? Not confirmed, so nothing was changed. "
-                "To go ahead, give --yes (in Python, confirm=True)."
-            )
+        question = f"{question} collection {self.name!r} on {self.server}?"
+        if not (confirm(f"{remedy} {question}".lstrip()) if callable(confirm) else confirm):
+            ahead = "To go ahead, give --yes (in Python, confirm=True)."
+            refusal = f"{question} Not confirmed, so nothing was changed. {ahead} {remedy}"
+            raise UnconfirmedError(refusal.rstrip(), ids)
+
+    def _embedding(
+        self,
+        attempt: Callable[[], Result],
+        embedded: dict[str, Document],
+        scheduler: str | None = None,
+    ) -> Result:
+        """Try until ``embedded`` holds all the vectors that the attempt asks for."""
+        from graphstar.collection.intake import VectorsNeededError
+
+        while True:
+            try:
+                return attempt()
+            except VectorsNeededError as lack:
+                from graphstar.pipeline import encoding
+
+                done = encoding.embedded(lack.documents, lack.settings, self._encoder, scheduler)
+                embedded |= {document.id: document for document in done}
+
+    def _columns(self) -> Columns:
+        """How the collection reads its input. An empty one has decided nothing."""
+        header = self._ledger.last_seen
+        columns = Columns.from_json(header.columns) if header and header.documents else None
+        # What was seen earlier will do, unless it could have an input refused.
+        if columns is None or columns.required:
+            try:
+                header = self._ledger.read(lambda turn: turn.header)
+            except NotFoundError:
+                return Columns()
+            return Columns.from_json(header.columns) if header.documents else Columns()
+        return columns
+
+    def _read_documents(self, source: Any, layout: Layout | None = None) -> list[Document]:
+        """An input that is not being added, with the ids that ``add`` would give it."""
+        from graphstar.text.records import read_input
+
+        return read_input(source, layout or Layout(), self._columns).documents

@@ -34,7 +34,6 @@ class Explaining(Base):
 
 
 def _explain(turn: Turn, key: str) -> Row:
-    from graphstar.text.tokens import Analyzer
     from graphstar.topics.labels import shared_terms
 
     node = next(read_nodes(turn.transaction, [key]), None)
@@ -45,7 +44,7 @@ def _explain(turn: Turn, key: str) -> Row:
     stars = sorted(around["stars"], key=lambda star: (-star["similarity"], star["star"]))
     wanted = {star["star"] for star in stars} | {near["id"] for near in around["nearest"]}
     others = {other.id: other for other in turn.documents(sorted(wanted))}
-    analyzer = Analyzer(turn.header.language)
+    analyzer = turn.header.settings.analyzer
 
     def about(other: str) -> Row:
         shared = shared_terms(document, others[other], analyzer, turn.rarity)

@@ -67,16 +67,22 @@ class Exporting(Base):
 
         ``statement`` is the one that ``add(from_cypher=...)`` was given. Returns how many were set.
         """
-        from graphstar.text.records import read_documents
+        from graphstar.collection.recognising import recognised
+        from graphstar.text.records import read_input
 
         records = self._ledger.query(statement, {})
-        nodes, documents = foreign.node_ids(records), read_documents(foreign.read_records(records))
-        if len(documents) != len(nodes):
+        nodes = foreign.node_ids(records)
+        reading = read_input(foreign.read_records(records), held=self._columns)
+        if len(reading.documents) != len(nodes):
             raise InputError("Several of those nodes have one id. Return each id once.")
-        owners = {document.id: node for document, node in zip(documents, nodes, strict=True)}
-        rows = self._ledger.read(lambda turn: list(document_rows(turn, list(owners))))
+
+        def work(turn: Turn) -> list[tuple[str, Row]]:
+            documents = recognised(turn, reading, reading.documents)
+            owners = {document.id: node for document, node in zip(documents, nodes, strict=True)}
+            return [(owners[row["id"]], row) for row in document_rows(turn, list(owners))]
+
         with self._ledger.mutex:
-            return foreign.write_back(self._ledger.database, [(owners[r["id"]], r) for r in rows])
+            return foreign.write_back(self._ledger.database, self._ledger.read(work))
 
     def cypher(self, query: str, /, **parameters: Any) -> list[Row]:
         """Run a shipped query by its name, or a statement, read-only. ``$collection`` is set."""

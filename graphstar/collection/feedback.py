@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -15,8 +14,9 @@ from graphstar.progress import counted, log
 from graphstar.store.nodes import Properties
 from graphstar.store.profiles import QUERY, Profile, packed
 from graphstar.text.document import Document
-from graphstar.text.layout import Layout
 from graphstar.text.values import brief
+
+Reader = Callable[[Any], list[Document]]
 
 MAX_JUDGEMENTS = 20_000  # at once, since they are written in one transaction
 
@@ -29,12 +29,7 @@ class Feedback(NamedTuple):
     forgotten: list[str]
 
     @classmethod
-    def of(
-        cls, relevant: Any, irrelevant: Any, forget: Any, source: Any, layout: Layout | None
-    ) -> Feedback:
-        from graphstar.text.records import read_documents
-
-        read = partial(read_documents, layout=layout or Layout())
+    def of(cls, relevant: Any, irrelevant: Any, forget: Any, source: Any, read: Reader) -> Feedback:
         feedback = cls({}, {}, list(map(as_key, _items(forget))))
         offered = [] if source is None else read(source)
         for verdict, given in ((True, _items(relevant)), (False, _items(irrelevant))):

@@ -96,7 +96,6 @@ def organized(turn: Turn, hits: list[Hit]) -> list[Hit]:
     """
     from graphstar.core.cover import offline_cover
     from graphstar.core.graph import Graph
-    from graphstar.pipeline.corpus import analyzer_for
     from graphstar.pipeline.linking import link
     from graphstar.topics.labels import label_groups
 
@@ -109,7 +108,7 @@ def organized(turn: Turn, hits: list[Hit]) -> list[Hit]:
     for hit in hits:
         groups.setdefault(star_of[hit.id], []).append(hit)
     samples = [[hit.document for hit in group[:40]] for group in groups.values()]
-    labels = label_groups(samples, analyzer_for(settings.language), state.rarity)
+    labels = label_groups(samples, settings.analyzer, state.rarity)
     return [
         replace(hit, star=star, label=label)
         for (star, group), label in zip(groups.items(), labels, strict=True)

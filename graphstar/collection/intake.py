@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from graphstar.collection.state import State
 from graphstar.pipeline.corpus import Corpus
+from graphstar.pipeline.settings import Settings
 from graphstar.store.header import Header
 from graphstar.store.holdings import Holdings
 from graphstar.store.nodes import digests
@@ -19,8 +21,25 @@ from graphstar.topics.lineage import NO_TERMS
 class VectorsNeededError(Exception):
     """These documents must be embedded, which is too slow to do under the lock."""
 
-    def __init__(self, documents: list[Document], model: str) -> None:
-        self.documents, self.model = documents, model
+    def __init__(self, documents: list[Document], settings: Settings) -> None:
+        self.documents, self.settings = documents, settings
+
+
+class Compared(NamedTuple):
+    """Documents with their stored ``rows`` or -1, their two digests, and which are the ``same``."""
+
+    documents: Sequence[Document]
+    rows: np.ndarray
+    digests: np.ndarray
+    same: np.ndarray
+
+    @classmethod
+    def of(cls, state: State, documents: Sequence[Document]) -> Compared:
+        rows = state.rows([document.id for document in documents])
+        new = np.array([digests(document) for document in documents], np.int64).reshape(-1, 2)
+        same = np.zeros(new.shape, bool)
+        same[rows >= 0] = state.digests.buffer[rows[rows >= 0]] == new[rows >= 0]
+        return cls(documents, rows, new, same)
 
 
 @dataclass
@@ -37,13 +56,10 @@ class Sorted:
 
 
 def sort_out(
-    state: State, header: Header, documents: Sequence[Document], embedded: Mapping[str, Document]
+    state: State, header: Header, compared: Compared, embedded: Mapping[str, Document]
 ) -> Sorted:
-    """Compare documents with the collection by their digests, and count the fresh ones' terms."""
-    rows = state.rows([document.id for document in documents])
-    new = np.array([digests(document) for document in documents], np.int64).reshape(-1, 2)
-    same = np.zeros(new.shape, bool)
-    same[rows >= 0] = state.digests.buffer[rows[rows >= 0]] == new[rows >= 0]
+    """Part the documents by their digests, and count the fresh ones' terms."""
+    documents, rows, new, same = compared
     edited = np.flatnonzero(same[:, 0] & ~same[:, 1])
     places = np.flatnonzero(~same[:, 0])
     if len(places) > 1 and all(documents[i].date for i in places.tolist()):
@@ -53,7 +69,7 @@ def sort_out(
     settings = header.settings
     if settings.embeds:
         if missing := [document for document in fresh if document.id not in embedded]:
-            raise VectorsNeededError(missing, settings.model)
+            raise VectorsNeededError(missing, settings)
         fresh = [embedded[document.id] for document in fresh]
     known = rows[places] >= 0
     outdated, topics = rows[places][known], np.full(len(fresh), NO_TERMS, np.int32)

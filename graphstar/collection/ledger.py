@@ -84,6 +84,7 @@ class Ledger:
         self.database, self.name = database, name
         self.mutex = threading.RLock()
         self._has_locked = False
+        self.last_seen: Header | None = None
 
     @cached_property
     def cache(self) -> Cache:
@@ -91,13 +92,18 @@ class Ledger:
 
         return Cache()
 
-    def read(self, work: Callable[[Turn], Result], *, create: bool = False) -> Result:
-        """The result of ``work``, whose transaction is rolled back unless it commits it."""
+    def read(
+        self, work: Callable[[Turn], Result], *, create: bool = False, migrate: bool = True
+    ) -> Result:
+        """The result of ``work``, whose transaction is rolled back unless it commits it.
+
+        A collection that an earlier release stored is migrated first, unless that is declined.
+        """
         since, failures, told = math.inf, 0, False
         with self.mutex:
             while True:
                 try:
-                    return self._attempt(work, create)
+                    return self._attempt(work, create, migrate)
                 except UnreachableError as error:
                     since, failures = min(since, time.monotonic()), failures + 1
                     waited, stop = time.monotonic() - since, _stop.get()
@@ -113,8 +119,6 @@ class Ledger:
         self, plan: Callable[[Turn], tuple[ChangeSet | None, Result]], *, create: bool = False
     ) -> Result:
         """Commit the change set that ``plan`` makes, exactly once, and return its result."""
-        from graphstar.store.committing import commit
-
         sent: list[tuple[Header, Result]] = []
 
         def work(turn: Turn) -> Result:
@@ -126,12 +130,7 @@ class Ledger:
             change, result = plan(turn)
             if change is not None:
                 sent[:] = [(change.header, result)]
-                commit(self.database, turn.transaction, turn.header, change)
-                if "state" in vars(turn):
-                    changed = math.inf if change.logged is None else len(change.logged)
-                    self.cache.keep(turn.state, change.header, changed)
-                    # No other process could catch up with such a change from the log.
-                    self.cache.save(lag=math.inf)
+                self._commit(turn, change)
             return result
 
         return self.read(work, create=create)
@@ -147,13 +146,25 @@ class Ledger:
                 self.cache.save()
             self.database.close()
 
-    def _attempt(self, work: Callable[[Turn], Result], create: bool) -> Result:
+    def _commit(self, turn: Turn, change: ChangeSet) -> None:
+        from graphstar.store.committing import commit
+
+        commit(self.database, turn.transaction, turn.header, change)
+        self.last_seen = change.header
+        if "state" in vars(turn):
+            changed = math.inf if change.logged is None else len(change.logged)
+            self.cache.keep(turn.state, change.header, changed)
+            # No other process could catch up with such a change from the log.
+            self.cache.save(lag=math.inf)
+
+    def _attempt(self, work: Callable[[Turn], Result], create: bool, migrate: bool) -> Result:
         making = announced = False
         while True:
             if making:
                 ensure_schema(self.database)
             with self.database.transaction(self.name) as transaction:
                 found = self._lock(transaction, making)
+                self.last_seen = found[0] if found else None
                 if found is None:
                     if not create:
                         raise NotFoundError(
@@ -164,7 +175,13 @@ class Ledger:
                     continue
                 header, leased = found
                 if header.state == READY:
-                    return work(Turn(self, transaction, header))
+                    turn = Turn(self, transaction, header)
+                    if not (migrate and header.outdated):
+                        return work(turn)
+                    from graphstar.collection.migrating import plan_migration
+
+                    self._commit(turn, plan_migration(turn))
+                    continue
                 if not leased:
                     self._recover(transaction, header)
                     continue

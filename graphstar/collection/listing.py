@@ -13,6 +13,7 @@ from graphstar.collection.results import EVENT_KINDS, Event
 from graphstar.errors import InputError, NotFoundError
 from graphstar.pipeline.rows import Row, headline
 from graphstar.store.nodes import read_nodes, read_selected, to_document
+from graphstar.text.columns import Columns
 from graphstar.text.dates import parse_moment
 from graphstar.text.selection import Selection
 
@@ -39,6 +40,8 @@ class Listing(Base):
                 **turn.run("read/counts")[0],
                 "edges": header.edges,
                 **vars(header.settings),
+                "stop_words": list(header.stop_words),
+                "id_field": next(iter(Columns.from_json(header.columns).id), None) or None,
                 "threshold": header.threshold,
                 "automatic": header.automatic,
                 "dimensions": header.dimensions or None,
@@ -168,7 +171,6 @@ def at_most(limit: int | None) -> int:
 
 def describe_stars(turn: Turn, centers: list[str]) -> list[Row]:
     """A row for each star, with a label made from its center and closest satellites."""
-    from graphstar.text.tokens import Analyzer
     from graphstar.topics.labels import label_groups
 
     details = turn.run("read/star-details", ids=centers, sample=STAR_SAMPLE)
@@ -177,7 +179,7 @@ def describe_stars(turn: Turn, centers: list[str]) -> list[Row]:
     nodes = {node["id"]: node for node in read_nodes(turn.transaction, wanted)}
     documents = {key: to_document(node) for key, node in nodes.items()}
     groups = [[documents[key] for key in sample if key in documents] for sample in samples]
-    labels = label_groups(groups, Analyzer(turn.header.language), turn.rarity)
+    labels = label_groups(groups, turn.header.settings.analyzer, turn.rarity)
     return [
         {
             "star": center["id"],

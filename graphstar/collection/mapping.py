@@ -87,7 +87,6 @@ def _gather(turn: Turn) -> tuple[Source, Selection]:
 
     from graphstar.map.selection import select
     from graphstar.map.source import Source
-    from graphstar.pipeline.corpus import analyzer_for
 
     state = turn.state
     living = state.cover.living()
@@ -103,7 +102,7 @@ def _gather(turn: Turn) -> tuple[Source, Selection]:
         turn.labels,
         lambda rows: state.vectors(living[rows]),
         lambda rows: _excerpts(turn, state.names(living[rows])),
-        analyzer_for(state.settings.language),
+        state.settings.analyzer,
         state.rarity,
     )
     return source, select(source)

@@ -23,7 +23,6 @@ from graphstar.store.changeset import BATCH, ChangeSet, Table
 from graphstar.store.header import Header
 from graphstar.store.holdings import Holdings
 from graphstar.text.document import Document
-from graphstar.text.tokens import TOKENIZER_VERSION
 from graphstar.topics.partition import Partition, find_topics
 
 ALWAYS_REFIT = 200  # documents
@@ -89,7 +88,7 @@ def plan_rebuild(
     """Fit and compute everything anew."""
     turn.state, step = State.build(holdings, settings, scheduler=scheduler)
     change = ChangeSet(turn.header.successor().with_settings(settings))
-    change.unlinked = _by_topic(holdings, len(step.added))
+    change.unlinked = by_topic(holdings, len(step.added))
     rewrite(turn, change, step, {}, first_new=len(step.added))
     return change
 
@@ -110,10 +109,11 @@ def rewrite(
     step: CoverChange,
     arrivals: Mapping[str, Document],
     first_new: int,
+    partition: Partition | None = None,
 ) -> Tracker:
-    """Find the topics of a state that has just been built, and make ``change`` write all of it."""
+    """Make ``change`` write all of a state that has just been built, with new or given topics."""
     state, rows = turn.state, turn.state.distinct()
-    partition = find_topics(state.vectors(rows), change.header.level)
+    partition = partition or find_topics(state.vectors(rows), change.header.level)
     tracker = Tracker(turn, change, arrivals)
     tracker.regroup(state.cover.group(rows), partition, refit=True, first_new=first_new)
     write_graph(state, change, step, step.added)
@@ -165,7 +165,7 @@ def _cluster_writes(state: State, tables: dict[str, Table]) -> None:
         tables[name] = table.part(np.argsort(first))
 
 
-def _by_topic(holdings: Holdings, count: int) -> list[str]:
+def by_topic(holdings: Holdings, count: int) -> list[str]:
     """The first ``count`` ids, in an order in which their edges are quick to delete."""
     return [holdings.corpus.ids[row] for row in np.argsort(holdings.topics[:count]).tolist()]
 
@@ -188,7 +188,7 @@ def _refit(
     holdings = turn.state.holdings(kept).then(found.holdings)
     turn.state, step = build(holdings)
     _write_documents(turn.state, change, found)
-    change.unlinked = _by_topic(holdings, len(kept)) + [w.document.id for w in change.replaced]
+    change.unlinked = by_topic(holdings, len(kept)) + [w.document.id for w in change.replaced]
     tracker = rewrite(turn, change, step, _arrivals(found), first_new=len(kept))
     if 0 < len(found.fresh) <= LOGGED:
         founded = step.founded[step.founded >= len(kept)]
@@ -230,7 +230,6 @@ def _note_fit(state: State, change: ChangeSet) -> None:
         change.header,
         threshold=state.cover.threshold,
         dimensions=vectors.shape[1] if count and isinstance(vectors, np.ndarray) else 0,
-        tokenizer=TOKENIZER_VERSION,
         documents=count,
         fitted=count,
         gone=0,

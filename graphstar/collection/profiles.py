@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from graphstar.collection.base import MAX_NAME_LENGTH
@@ -55,7 +56,8 @@ class Profiles(Querying):
         method = check_method(method, threshold)
         threshold = None if threshold is None else check_threshold(threshold)
         asked = None if query is None else replace(as_query(query), id=QUERY)
-        feedback = Feedback.of(relevant, irrelevant, (), source, layout)
+        read = partial(self._read_documents, layout=layout)
+        feedback = Feedback.of(relevant, irrelevant, (), source, read)
         if asked is None and not any(feedback.verdicts.values()):
             raise InputError("A profile needs a query, or a document judged relevant.")
         new = Profile(
@@ -103,7 +105,8 @@ class Profiles(Querying):
 
         A later verdict on a document replaces an earlier one.
         """
-        feedback = Feedback.of(relevant, irrelevant, forget, source, layout)
+        read = partial(self._read_documents, layout=layout)
+        feedback = Feedback.of(relevant, irrelevant, forget, source, read)
         if not (feedback.verdicts or feedback.forgotten):
             raise InputError("Name a document as --relevant or --irrelevant, or one to --forget.")
 

@@ -29,7 +29,6 @@ class Querying(Base):
 
     def _maker(self, turn: Turn) -> QueryMaker:
         """What reads queries, with its ``searcher``, brought up to this version."""
-        from graphstar.pipeline.corpus import analyzer_for
         from graphstar.search.queries import QueryMaker
         from graphstar.search.ranking import Searcher
 
@@ -38,7 +37,7 @@ class Querying(Base):
         if maker is None or stamp != state.stamp:
             searcher = maker.searcher if maker else Searcher(state.cover, state.counts)
             searcher.refresh()
-            analyzer, binary = analyzer_for(settings.language), settings.weighting == "binary"
+            analyzer, binary = settings.analyzer, settings.weighting == "binary"
             maker = QueryMaker(
                 searcher, analyzer, state.rarity, binary, turn.one("read/given-terms")
             )
@@ -51,22 +50,13 @@ class Querying(Base):
         queries = [embedded.get(query.id, query) for query in queries]
         lacking = [query for query in queries if query.vector is None and query.terms is None]
         if lacking and turn.header.settings.embeds:
-            raise VectorsNeededError(lacking, turn.header.model)
+            raise VectorsNeededError(lacking, turn.header.settings)
         return list(map(self._maker(turn).make, queries))
 
     def _read_embedding(self, work: Callable[[Turn, Embedded], Result]) -> Result:
         """Run ``work`` under the lock, and leave the lock to embed whatever it asks for."""
-        from graphstar.collection.intake import VectorsNeededError
-
         embedded: dict[str, Document] = {}
-        while True:
-            try:
-                return self._ledger.read(lambda turn: work(turn, embedded))
-            except VectorsNeededError as lack:
-                from graphstar.pipeline import encoding
-
-                encoder = encoding.encoder_for(lack.model, self._encoder)
-                embedded.update((d.id, d) for d in encoding.embedded(lack.documents, encoder))
+        return self._embedding(lambda: self._ledger.read(lambda t: work(t, embedded)), embedded)
 
 
 def as_query(query: Any) -> Document:
@@ -98,11 +88,12 @@ def as_key(key: Any) -> str:
 
 def corpus_of(turn: Turn, documents: Sequence[Document], embedded: Embedded) -> tuple[Corpus, int]:
     """The documents as arrays: first those that are stored just so, and how many; then the rest."""
-    from graphstar.collection.intake import sort_out
+    from graphstar.collection.intake import Compared, sort_out
     from graphstar.pipeline.corpus import admitted
 
     state, header = turn.state, turn.header
-    outside = sort_out(state, header, admitted(list(documents), header.settings), embedded)
+    compared = Compared.of(state, admitted(list(documents), header.settings))
+    outside = sort_out(state, header, compared, embedded)
     fresh = set(outside.holdings.corpus.ids)
     rows = state.rows([document.id for document in documents if document.id not in fresh])
     return state.holdings(rows).corpus.then(outside.holdings.corpus), len(rows)

@@ -22,7 +22,7 @@ from graphstar.filtering.methods import DEFAULT, STAR
 from graphstar.filtering.reasons import Filter, reason
 from graphstar.filtering.repeats import Leads
 from graphstar.filtering.star import Standing, standings, stored_standing
-from graphstar.pipeline.corpus import Corpus, analyzer_for
+from graphstar.pipeline.corpus import Corpus
 from graphstar.search.lexical import Terms
 from graphstar.search.queries import QueryMaker
 from graphstar.search.ranking import Query
@@ -83,7 +83,7 @@ class Router:
         """The matches. With a ``token`` they are written as delivered, for the caller to commit."""
         batch, matches = Batch(turn.state, *corpus_of(turn, documents, embedded)), []
         order = {document.id: place for place, document in enumerate(documents)}
-        names, analyzer = {profile.name for profile in profiles}, analyzer_for(turn.header.language)
+        names, analyzer = {profile.name for profile in profiles}, turn.header.settings.analyzer
         for gone in self.trained.keys() - names:
             del self.trained[gone]
             self.leads.pop(gone, None)

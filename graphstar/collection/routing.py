@@ -68,9 +68,8 @@ class Routing(Profiles):
         ``deliver`` is false. With no profiles this costs one short transaction.
         """
         from graphstar.parallel import spans
-        from graphstar.text.records import read_documents
 
-        documents, matches = read_documents(source, layout or Layout()), []
+        documents, matches = self._read_documents(source, layout), []
         # A dry run remembers its own matches from batch to batch, and no longer.
         routers = self._routers if deliver else WeakKeyDictionary()
         with progress("Routing", len(documents)) as advance:

@@ -70,7 +70,10 @@ class Request:
         found = (one for one in self._ranked(turn, searcher, query) if one.row != without)
         kept = selected(turn, found, self.selection, partial(self._scan, turn))
         wanted = kept if self.selection else found
-        return list(islice(one_per_star(wanted) if self.diverse else wanted, self.limit))
+        best = list(islice(one_per_star(wanted) if self.diverse else wanted, self.limit))
+        if not best and self.selection.wanted:
+            self._scan(turn)  # It refuses a field that no document has.
+        return best
 
     def hits(self, turn: Turn, candidates: list[Candidate]) -> list[Hit]:
         hits = as_hits(turn, candidates)

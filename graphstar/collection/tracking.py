@@ -13,7 +13,6 @@ import numpy as np
 from graphstar.collection.ledger import Turn
 from graphstar.core.online import CoverChange
 from graphstar.core.probe import Nearest
-from graphstar.pipeline.corpus import analyzer_for
 from graphstar.pipeline.naming import label_topics, samples
 from graphstar.store.changeset import ChangeSet
 from graphstar.text.document import Document, latest
@@ -175,7 +174,7 @@ class Tracker:
             ]
             for topic, keys in ids.items()
         }
-        analyzer = analyzer_for(self.change.header.language)
+        analyzer = self.change.header.settings.analyzer
         labels = label_topics(groups, analyzer, self.state.rarity)
         return {topic: labels.get(topic, "") for topic in topics}
 

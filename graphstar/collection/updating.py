@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
@@ -13,37 +13,41 @@ from graphstar.collection.base import Confirm
 from graphstar.collection.ledger import Turn
 from graphstar.collection.results import Change
 from graphstar.collection.upkeep import Upkeep
-from graphstar.errors import InputError
+from graphstar.errors import InputError, NotFoundError
 from graphstar.pipeline.settings import Choices, Options, consistent
 from graphstar.progress import counted, log
 from graphstar.store.header import Header
+from graphstar.text.columns import Columns
 from graphstar.text.dates import parse_moment
 from graphstar.text.document import Document
-from graphstar.text.values import as_id
+from graphstar.text.reading import Reading
+from graphstar.text.values import as_id, brief
 
 if TYPE_CHECKING:
+    from graphstar.collection.doubts import Doubt
     from graphstar.store.changeset import ChangeSet
+    from graphstar.text.language import Detected
 
 SYNC_SHARE = 1 / 5
 
 
 @dataclass
 class Request:
-    """One update. ``doomed`` picks the ids to remove, under the lock."""
+    """One update. ``doomed`` picks ids to remove, under the lock, and ``sync`` all it lacks."""
 
-    documents: list[Document] = field(default_factory=list)
+    reading: Reading = field(default_factory=Reading)
     choices: Choices = field(default_factory=lambda: Choices.check({}))
     doomed: Callable[[Turn], Sequence[str]] = lambda turn: ()
+    sync: bool = False
     confirm: Confirm = True
-    unasked_share: float = 0  # of the collection, that may go without a question
     refit: bool = True
     scheduler: str | None = None
     cursors: Callable[[str], str] | None = None  # edits the header's cursors in the same commit
 
 
-class _UnconfirmedError(Exception):
-    def __init__(self, count: int, total: int) -> None:
-        self.count, self.total = count, total
+class _DoubtError(Exception):
+    def __init__(self, doubt: Doubt) -> None:
+        self.doubt = doubt
 
 
 class Updating(Upkeep):
@@ -64,10 +68,12 @@ class Updating(Upkeep):
 
         ``source`` is a path, a frame, or an iterable of records, texts and ``Path`` objects; or
         ``from_cypher`` is a statement that returns the user's nodes. ``sync`` also removes what the
-        input no longer has; more than a fifth needs ``confirm``. ``refit=False`` defers a refit.
+        input no longer has; more than a fifth needs ``confirm``. So does replacing texts by
+        unrelated ones, in bulk or under an id column that graphstar chose. ``refit=False`` defers a
+        refit.
         """
         from graphstar.collection import backup
-        from graphstar.text.records import read_documents
+        from graphstar.text.records import read_input
 
         choices = Choices.check(options)
         if path := backup.among(source):
@@ -82,14 +88,10 @@ class Updating(Upkeep):
             if not isinstance(source, list | tuple) or source:
                 raise InputError("Give files or --from-cypher, not both.")
             source = read_records(self._ledger.query(from_cypher, {}))
-        documents = read_documents(source, choices.layout)
-        request = Request(documents, choices, refit=refit, scheduler=scheduler)
-        if sync:
-            present = {document.id for document in documents}
-            request.doomed = lambda turn: [
-                key for key in turn.one("read/ids") if key not in present
-            ]
-            request.confirm, request.unasked_share = confirm, SYNC_SHARE
+        reading = read_input(source, choices.layout, self._columns, strict=True)
+        request = Request(
+            reading, choices, sync=sync, confirm=confirm, refit=refit, scheduler=scheduler
+        )
         return self._update(request, create=True)
 
     def remove(
@@ -123,49 +125,70 @@ class Updating(Upkeep):
 
     def _update(self, request: Request, *, create: bool = False) -> Change:
         """Commit a request, leaving the lock to embed or to ask, then refresh topics if due."""
-        from graphstar.collection.intake import VectorsNeededError
-
         self._encoder = request.choices.encoder or self._encoder
+        self._settle_language(request)
         embedded: dict[str, Document] = {}
-        approved = math.inf if request.confirm is True else 0
+        approved: dict[str, int] = {}
+        plan = partial(_plan, request=request, embedded=embedded, approved=approved)
+        write = partial(self._ledger.write, plan, create=create)
         while True:
             try:
-                plan = partial(_plan, request=request, embedded=embedded, approved=approved)
-                change, header = self._ledger.write(plan, create=create)
+                change, header, documents = self._embedding(write, embedded, request.scheduler)
                 break
-            except _UnconfirmedError as bulk:
-                total = counted(bulk.total, "document")
-                self._ask(request.confirm, f"Remove {bulk.count:,} of {total} from")
-                approved = bulk.count
-            except VectorsNeededError as lack:
-                from graphstar.pipeline import encoding
-
-                encoder = encoding.encoder_for(lack.model, self._encoder)
-                done = encoding.embedded(lack.documents, encoder, request.scheduler)
-                embedded |= {document.id: document for document in done}
+            except _DoubtError as error:
+                kind, ids, question, remedy = error.doubt
+                self._ask(request.confirm, question, remedy, ids)
+                approved[kind] = len(ids)
         if change.refitted:
             size = counted(change.documents, "document")
             log.info(f"Fitted to {size}: the threshold is {change.threshold:g}.")
-        return self._refresh_if_due(change, header, request.documents)
+        return self._refresh_if_due(change, header, documents)
+
+    def _settle_language(self, request: Request) -> None:
+        """Detect the language again, where the first documents were too few words to be sure."""
+
+        def plan(turn: Turn) -> tuple[ChangeSet | None, None]:
+            from graphstar.collection.recounting import plan_settings
+
+            if not (found := _language(turn, request)) or found.language == turn.header.language:
+                return None, None
+            return plan_settings(turn, {"language": found.language}, {}, request.scheduler), None
+
+        seen = self._ledger.last_seen
+        if seen and seen.documents and not seen.language_settled and request.reading.documents:
+            with suppress(NotFoundError):
+                self._ledger.write(plan)
 
 
 def _plan(
-    turn: Turn, request: Request, embedded: Mapping[str, Document], approved: float
-) -> tuple[ChangeSet | None, tuple[Change, Header]]:
-    from graphstar.collection.intake import sort_out
+    turn: Turn, request: Request, embedded: Mapping[str, Document], approved: Mapping[str, int]
+) -> tuple[ChangeSet | None, tuple[Change, Header, list[Document]]]:
+    import numpy as np
+
+    from graphstar.collection.doubts import Doubt, doubts
+    from graphstar.collection.intake import Compared, sort_out
     from graphstar.collection.planning import plan_update
+    from graphstar.collection.recognising import recognised, superseded
     from graphstar.pipeline.corpus import admitted, report_empty
 
-    header, state = _with_choices(turn.header, request), turn.state
-    if request.cursors:
-        header = replace(header, cursors=request.cursors(header.cursors))
-    doomed = request.doomed(turn)
+    header, state, reading = _next_header(turn, request), turn.state, request.reading
+    documents = admitted(recognised(turn, reading, reading.documents), header.settings)
+    compared = Compared.of(state, documents)
+    doomed = _absent(turn, documents) if request.sync else request.doomed(turn)
     rows = state.rows(doomed)
     missing = [key for key, row in zip(doomed, rows.tolist(), strict=True) if row < 0]
     rows = rows[rows >= 0]
-    if len(rows) > max(approved, request.unasked_share * header.documents):
-        raise _UnconfirmedError(len(rows), header.documents)
-    found = sort_out(state, header, admitted(request.documents, header.settings), embedded)
+    if request.confirm is not True:
+        asked = list(doubts(turn, reading, compared, rows))
+        if len(rows) > SYNC_SHARE * header.documents * request.sync:
+            question = f"Remove {len(rows):,} of {counted(header.documents, 'document')} from"
+            asked.append(Doubt("removal", state.names(rows), question))
+        for doubt in asked:
+            if len(doubt.ids) > approved.get(doubt.kind, 0):
+                raise _DoubtError(doubt)
+    if outdone := superseded(turn, reading, compared):
+        rows = np.union1d(rows, state.rows(outdone))
+    found = sort_out(state, header, compared, embedded)
     change, result = None, Change(header.version, header.documents, header.threshold)
     if found.fresh or found.edited or len(rows) or header != turn.header or not header.version:
         change = plan_update(
@@ -175,33 +198,64 @@ def _plan(
         report_empty(int(state.cover.is_empty(state.rows(found.holdings.corpus.ids)).sum()))
     result = replace(
         result,
-        unchanged=len(request.documents) - len(found.fresh) - len(found.edited),
+        unchanged=len(documents) - len(found.fresh) - len(found.edited),
         missing=missing,
-        placements=state.placements([document.id for document in request.documents]),
+        placements=state.placements([document.id for document in documents]),
     )
-    return change, (result, header)
+    return change, (result, header, documents)
+
+
+def _absent(turn: Turn, documents: list[Document]) -> list[str]:
+    present = {document.id for document in documents}
+    return [key for key in turn.one("read/ids") if key not in present]
+
+
+def _next_header(turn: Turn, request: Request) -> Header:
+    """The header with what a request decides: settings, language, columns and cursors."""
+    header = _with_choices(turn.header, request)
+    found = _language(turn, request)
+    if found and (found.language == header.language or not header.documents):
+        header = replace(header, language=found.language, language_settled=found.sure)
+    if request.reading.documents:
+        held = Columns.from_json(header.columns) if header.documents else Columns()
+        if held != request.reading.columns:
+            header = replace(header, columns=held.then(request.reading.columns).to_json())
+    if request.cursors:
+        header = replace(header, cursors=request.cursors(header.cursors))
+    return header
+
+
+def _language(turn: Turn, request: Request) -> Detected | None:
+    """The language of the stored and the arriving documents, until it has been settled."""
+    arriving = request.reading.documents
+    if turn.header.language_settled or not (arriving or "language" in request.choices.given):
+        return None
+    stored = turn.documents(turn.one("read/ids")) if turn.header.documents else []
+    documents = list({one.id: one for one in stored + arriving}.values())
+    return request.choices.language(documents, turn.header.language)
 
 
 def _with_choices(header: Header, request: Request) -> Header:
     """An empty collection takes any settings. Later, only its budget can be changed this way."""
     given = request.choices.given
     if not header.documents:
-        return header.with_settings(request.choices.settings(request.documents, header.settings))
+        documents = request.reading.documents
+        return header.with_settings(request.choices.settings(documents, header.settings))
     if not given:
         return header
     for name, value in given.items():
         held = getattr(header, name)
         if name != "max_edges" and value != held and not (value is None and header.automatic):
-            asked = "auto" if value is None else value
+            asked, option = "auto" if value is None else value, name.replace("_", "-")
+            option = "no-clean" if value is False else option
             raise InputError(
-                f"Collection {header.name!r} has the {name} {held!r}, not {asked!r}. "
-                + _REMEDIES.get(name, f"Change it with `graphstar rebuild --{name}`.")
+                f"Collection {header.name!r} has the {name} {brief(held)}, not {brief(asked)}. "
+                + _REMEDIES.get(name, f"Change it with `graphstar rebuild --{option}`.")
             )
     return header.with_settings(consistent(replace(header.settings, **given)))
 
 
 _REMEDIES = {
     "model": "A collection has one model: use another collection (-c).",
-    "language": "A collection has one language: use another collection (-c).",
     "level": "Change it with `graphstar topics refresh --level`.",
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,7 +13,7 @@ from graphstar.collection.ledger import Turn
 from graphstar.collection.results import Change
 from graphstar.errors import InputError, NotFoundError
 from graphstar.pipeline.rows import Row
-from graphstar.pipeline.settings import Choices, consistent
+from graphstar.pipeline.settings import Choices
 from graphstar.progress import counted
 from graphstar.store.header import Header
 from graphstar.text.document import Document, latest
@@ -37,15 +38,17 @@ class Upkeep(Base):
         weighting: str | None = None,
         max_edges: int | None = None,
         level: int | None = None,
+        language: str | None = None,
+        stop_words: str | Iterable[str] | None = None,
+        clean: bool | None = None,
         scheduler: str | None = None,
     ) -> Change:
         """Refit, and compute graph, cover and topics anew from the stored terms and vectors.
 
         The stars are then those of ``cluster``. ``threshold="auto"`` gives up a given threshold.
+        With ``language``, ``stop_words`` or ``clean``, terms are first counted again from the text;
+        with ``clean``, an embedding model also reads it again.
         """
-        from graphstar.collection.planning import plan_rebuild
-        from graphstar.store.holdings import read_holdings
-
         given = Choices.check(
             {
                 "threshold": threshold,
@@ -53,16 +56,22 @@ class Upkeep(Base):
                 "weighting": weighting,
                 "max_edges": max_edges,
                 "level": level,
+                "language": language,
+                "stop_words": stop_words,
+                "clean": clean,
             }
         ).given
+        embedded: dict[str, Document] = {}
 
         def plan(turn: Turn) -> tuple[ChangeSet, Change]:
-            settings = consistent(replace(turn.header.settings, **given))
-            holdings = read_holdings(turn.transaction, turn.header.dimensions)
-            change = plan_rebuild(turn, holdings, settings, scheduler)
-            return change, Change.of(change)
+            from graphstar.collection.recounting import plan_settings
 
-        return self._ledger.write(plan)
+            change = plan_settings(turn, given, embedded, scheduler)
+            if "language" in given:
+                change.header = replace(change.header, language_settled=True)
+            return change, replace(Change.of(change), changed=[])
+
+        return self._embedding(lambda: self._ledger.write(plan), embedded, scheduler)
 
     def thresholds(self) -> list[Row]:
         """What a range of thresholds would give after a rebuild. Nothing is changed."""
@@ -79,7 +88,7 @@ class Upkeep(Base):
         from graphstar.collection import snapshot
         from graphstar.store.committing import drop
 
-        seen = self._ledger.read(lambda turn: turn.header)
+        seen = self._ledger.read(lambda turn: turn.header, migrate=False)
         self._ask(confirm, f"Delete all {counted(seen.documents, 'document')} and drop")
 
         def work(turn: Turn) -> None:
@@ -88,8 +97,8 @@ class Upkeep(Base):
                 drop(self._ledger.database, turn.transaction, turn.header)
 
         with suppress(NotFoundError):
-            self._ledger.read(work)
-        self._ledger.cache.state = None
+            self._ledger.read(work, migrate=False)
+        self._ledger.cache.state = self._ledger.last_seen = None
         snapshot.delete(seen.uid)
         return seen.documents
 

@@ -6,9 +6,8 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -20,7 +19,8 @@ from graphstar.collection.ledger import Turn, patient_until
 from graphstar.collection.results import Change, Event
 from graphstar.collection.routing import Routing
 from graphstar.collection.updating import Request, Updating
-from graphstar.errors import DocumentError, NotFoundError
+from graphstar.collection.window import expiry
+from graphstar.errors import DocumentError, NotFoundError, UnconfirmedError
 from graphstar.pipeline.rows import Row, headline
 from graphstar.pipeline.settings import Choices, Options
 from graphstar.progress import counted, log
@@ -28,6 +28,7 @@ from graphstar.text.batching import Batcher, Pending
 from graphstar.text.dates import parse_duration
 from graphstar.text.document import Document
 from graphstar.text.following import Follower
+from graphstar.text.values import brief
 
 WINDOW = "window"  # its key among the cursors, whose other keys are absolute paths
 KEPT_CURSORS = 50
@@ -46,6 +47,8 @@ class Batch:
 class Watching(Updating, Routing):
     """``watch``."""
 
+    _doubted: str | None = None
+
     def watch(
         self,
         source: str | PathLike[str] = "-",
@@ -62,8 +65,9 @@ class Watching(Updating, Routing):
         """Add the lines of stdin or of a growing file, yielding each batch once it has committed.
 
         A file is resumed where the last watch of it stopped. A bad line is reported and skipped,
-        and a lost server is waited for. ``window`` expires documents that much older than the
-        newest, and needs ``confirm`` the first time. It ends with stdin, with the file unless
+        and the next watch tries it again; so is one that ``add`` would ask about, unless
+        ``confirm``. A lost server is waited for. ``window`` expires documents that much older than
+        the newest, and needs ``confirm`` the first time. It ends with stdin, with the file unless
         ``follow``, or when ``stop`` is set.
         """
         choices, stop = Choices.check(options), stop or threading.Event()
@@ -73,7 +77,7 @@ class Watching(Updating, Routing):
         if span:
             self._approve_window(span, choices, confirm)
         self._update(Request(choices=choices), create=True)
-        return self._follow(batcher, Request(choices=choices, refit=refit), span)
+        return self._follow(batcher, Request(choices=choices, confirm=confirm, refit=refit), span)
 
     def _follow(self, batcher: Batcher, blank: Request, span: timedelta | None) -> Iterator[Batch]:
         follower = batcher.follower
@@ -82,26 +86,24 @@ class Watching(Updating, Routing):
         log.info(f"Watching {follower.name} for collection {self.name!r} on {self.server}.")
         if span and (opening := self._expire(blank, span)).expired:
             yield opening
-        for pending in batcher.batches(cursors.get(key)):
-            request = replace(blank)
-            if key and pending.position:
-                request.cursors = _setting(key, pending.position.cursor())
+        for pending in batcher.batches(cursors.get(key), self._columns()):
             with patient_until(follower.stop):
-                change = self._commit(request, pending, follower.name)
-                batch = self._describe(change, request.documents)
+                change = self._commit(blank, pending, key)
+                batch = self._describe(change, pending.reading().documents)
                 if span:
                     later = self._expire(blank, span)
                     batch = Batch(batch.rows, batch.events + later.events, later.expired)
             yield batch
 
-    def _commit(self, request: Request, pending: Pending, name: str) -> Change:
+    def _commit(self, blank: Request, pending: Pending, key: str | None) -> Change:
         while True:
-            request.documents = list(pending.documents.values())
+            cursors = _setting(key, pending.cursor()) if key else None
             try:
-                return self._update(request)
+                return self._update(replace(blank, reading=pending.reading(), cursors=cursors))
             except DocumentError as error:
-                log.warning(f"{name}, line {pending.numbers[error.id]}: {error} Skipped.")
-                del pending.documents[error.id]
+                pending.skip([error.id], str(error))
+            except UnconfirmedError as error:
+                pending.skip(error.ids, str(error))
 
     def _describe(self, change: Change, documents: list[Document]) -> Batch:
         subjects = [e.other if e.kind == "merged" else e.topic for e in change.events]
@@ -132,7 +134,17 @@ class Watching(Updating, Routing):
         return Batch(rows, events, [])
 
     def _expire(self, blank: Request, span: timedelta) -> Batch:
-        change = self._update(replace(blank, doomed=lambda turn: _expired(turn, span)))
+        def doomed(turn: Turn) -> list[str]:
+            ids, doubted = expiry(turn, span)
+            if doubted not in (None, self._doubted):
+                log.warning(
+                    f"Document {brief(doubted)} is dated far after the others, so the window "
+                    "does not end there until more documents bear that out."
+                )
+            self._doubted = doubted
+            return ids
+
+        change = self._update(replace(blank, doomed=doomed, confirm=True))
         events = self._describe(change, []).events if change.events else []
         return Batch([], events, change.removed)
 
@@ -140,7 +152,7 @@ class Watching(Updating, Routing):
         """Ask once. The answer is stored, and holds for this window and for longer ones."""
 
         def look(turn: Turn) -> tuple[float | None, int]:
-            return orjson.loads(turn.header.cursors).get(WINDOW), len(_expired(turn, span))
+            return orjson.loads(turn.header.cursors).get(WINDOW), len(expiry(turn, span).ids)
 
         try:
             approved, count = self._ledger.read(look)
@@ -151,15 +163,6 @@ class Watching(Updating, Routing):
             self._ask(confirm, f"Remove {doomed} now, and more as they leave the window, from")
             request = Request(choices=choices, cursors=_setting(WINDOW, span.total_seconds()))
             self._update(request, create=True)
-
-
-def _expired(turn: Turn, span: timedelta) -> list[str]:
-    """The window ends at the newest date that is not in the future."""
-    for newest in turn.transaction.column("read/newest", now=datetime.now(UTC)):
-        # Neo4j orders equal instants by their zones, so this must have the zone of stored dates.
-        with suppress(OverflowError):
-            return turn.one("read/before", moment=newest.to_native().astimezone(UTC) - span)
-    return []
 
 
 def _setting(key: str, value: Any) -> Callable[[str], str]:

@@ -9,7 +9,6 @@ from graphstar.baselines.space import Space
 from graphstar.core.duplicates import carriers
 from graphstar.evaluation.outcome import Lines, Numbers, Outcome, Plot, Row, Table
 from graphstar.evaluation.study import Study, UnsuitedError
-from graphstar.pipeline.corpus import analyzer_for
 from graphstar.text.counts import count_terms
 
 NEIGHBOURS = 5
@@ -31,7 +30,7 @@ def describe(studies: Sequence[Study]) -> Outcome:
     terms, tests, findings = [], [], []
     lengths, ranks, plots = {}, {}, list[Plot]()
     for study in studies:
-        counts = count_terms(study.documents, analyzer_for(study.clustering.settings.language))
+        counts = count_terms(study.documents, study.clustering.settings.analyzer)
         sizes, spread = np.diff(counts.indptr), np.unique(counts.indices, return_counts=True)[1]
         terms.append(
             {

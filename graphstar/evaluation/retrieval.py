@@ -11,8 +11,8 @@ from graphstar.core.growable import TermRows
 from graphstar.core.online import NO_ROWS, OnlineCover
 from graphstar.errors import InputError
 from graphstar.pipeline.clustering import Clustering, cluster
-from graphstar.pipeline.corpus import Corpus, analyzer_for
-from graphstar.pipeline.encoding import embedded, encoder_for
+from graphstar.pipeline.corpus import Corpus
+from graphstar.pipeline.encoding import embedded
 from graphstar.pipeline.linking import Linked
 from graphstar.pipeline.settings import Choices, Options, Settings
 from graphstar.progress import progress
@@ -78,7 +78,7 @@ def query_maker(found: Clustering) -> QueryMaker:
     counts.extend(found.corpus.counts)
     return QueryMaker(
         Searcher(online_cover(found.corpus, found.linked, settings), counts),
-        analyzer_for(settings.language),
+        settings.analyzer,
         found.linked.rarity,
         binary=settings.weighting == "binary",
         literal=any(document.terms for document in found.documents),
@@ -100,8 +100,7 @@ def search_runs(
         raise InputError("A search experiment needs documents and queries.")
     found = cluster(documents, **options)
     if found.settings.embeds:
-        encoder = encoder_for(found.settings.model, Choices.check(options).encoder)
-        queries = embedded(queries, encoder)
+        queries = embedded(queries, found.settings, Choices.check(options).encoder)
     maker = query_maker(found)
     searcher = maker.searcher
     asked = {query.id: maker.make(query) for query in queries}

@@ -7,7 +7,6 @@ import numpy as np
 
 from graphstar.core.similarity import Vectors
 from graphstar.pipeline.clustering import Clustering
-from graphstar.pipeline.corpus import analyzer_for
 from graphstar.text.document import Document
 from graphstar.text.tokens import Analyzer
 from graphstar.text.weights import Rarity
@@ -37,6 +36,6 @@ class Source(NamedTuple):
             lambda _: clustering.labels,
             clustering.linked.vectors.__getitem__,
             lambda rows: [clustering.documents[row] for row in rows.tolist()],
-            analyzer_for(clustering.settings.language),
+            clustering.settings.analyzer,
             clustering.linked.rarity,
         )

@@ -11,7 +11,7 @@ import numpy as np
 
 from graphstar.core.cover import Cover, offline_cover, overlapping_stars
 from graphstar.core.graph import Graph
-from graphstar.pipeline.corpus import Corpus, admitted, analyzer_for, report_empty
+from graphstar.pipeline.corpus import Corpus, admitted, report_empty
 from graphstar.pipeline.linking import Linked, link
 from graphstar.pipeline.naming import label_topics, samples
 from graphstar.pipeline.rows import Link, Placement, Row, document_row, headline, save
@@ -66,7 +66,7 @@ class Clustering:
         distinct = self.linked.distinct
         chosen = samples(distinct, self.topic[distinct]).items()
         groups = {topic: [self.documents[row] for row in rows] for topic, rows in chosen}
-        return label_topics(groups, analyzer_for(self.settings.language), self.linked.rarity)
+        return label_topics(groups, self.settings.analyzer, self.linked.rarity)
 
     def regrouped(self, groups: np.ndarray) -> Self:
         """The same stars under other topics, such as a baseline's groups, numbered from 0."""
@@ -134,12 +134,12 @@ def cluster(source: Any, *, scheduler: str | None = None, **options: Unpack[Opti
     """
     choices = Choices.check(options)
     documents = read_documents(source, choices.layout)
-    settings = choices.settings(documents)
+    settings = replace(choices.settings(documents), language=choices.language(documents).language)
     documents = admitted(documents, settings)
     if settings.embeds:
-        from graphstar.pipeline.encoding import embedded, encoder_for
+        from graphstar.pipeline.encoding import embedded
 
-        documents = embedded(documents, encoder_for(settings.model, choices.encoder), scheduler)
+        documents = embedded(documents, settings, choices.encoder, scheduler)
     order = sorted(range(len(documents)), key=[document.id for document in documents].__getitem__)
     documents = [documents[row] for row in order]
     corpus = Corpus.of(documents, settings)

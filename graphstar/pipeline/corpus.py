@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,14 +16,11 @@ from graphstar.pipeline.settings import VECTORS, Settings
 from graphstar.progress import counted, log
 from graphstar.text.counts import count_terms
 from graphstar.text.document import Document
-from graphstar.text.tokens import Analyzer
 from graphstar.text.values import brief
 from graphstar.text.weights import Rarity, weigh
 
 # Beyond these lengths float32 products overflow or vanish, and the kernels would miss candidates.
 SHORTEST, LONGEST = 1e-15, 1e15
-
-analyzer_for = cache(Analyzer)
 
 
 class Corpus(NamedTuple):
@@ -37,7 +33,7 @@ class Corpus(NamedTuple):
     @classmethod
     def of(cls, documents: Sequence[Document], settings: Settings, dimensions: int = 0) -> Corpus:
         """From documents that ``admitted`` has passed and that have been embedded if need be."""
-        counts = count_terms(documents, analyzer_for(settings.language))
+        counts = count_terms(documents, settings.analyzer)
         dense = np.empty((len(documents), dimensions), np.float32)
         if settings.dense and documents:
             dense = _stack(documents, dimensions)

@@ -10,7 +10,7 @@ import numpy as np
 from graphstar.core.scheduler import run_blocks
 from graphstar.errors import InputError
 from graphstar.parallel import spans
-from graphstar.pipeline.settings import PYTHON, model_name
+from graphstar.pipeline.settings import PYTHON, Settings, model_name
 from graphstar.progress import progress
 from graphstar.text.cleaning import clean_content
 from graphstar.text.document import Document
@@ -19,7 +19,7 @@ from graphstar.text.embeddings import Encoder, embed, load_encoder
 TEXTS_PER_TASK = 1024
 
 
-def encoder_for(model: str, given: Encoder | None) -> Encoder:
+def _encoder_for(model: str, given: Encoder | None) -> Encoder:
     """The encoder that a model's name stands for. One of the user's own must be given."""
     if not model.startswith(PYTHON):
         return load_encoder(model)
@@ -32,10 +32,14 @@ def encoder_for(model: str, given: Encoder | None) -> Encoder:
 
 
 def embedded(
-    documents: Sequence[Document], encoder: Encoder, scheduler: str | None = None
+    documents: Sequence[Document],
+    settings: Settings,
+    given: Encoder | None,
+    scheduler: str | None = None,
 ) -> list[Document]:
-    """Copies of the documents with their vectors."""
-    texts = list(map(clean_content, documents))
+    """Copies of the documents with the vectors of their own words, by the settings' model."""
+    encoder = _encoder_for(settings.model, given)
+    texts = [clean_content(document, settings.clean).own for document in documents]
     if scheduler is None or not texts:
         vectors = embed(texts, encoder)
     else:

@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from graphstar.errors import InputError
+from graphstar.progress import log
 from graphstar.text.document import Document
 from graphstar.text.layout import Layout
+from graphstar.text.values import plain
 
 if TYPE_CHECKING:
     import numpy as np
 
     from graphstar.text.embeddings import Encoder
+    from graphstar.text.language import Detected
+    from graphstar.text.tokens import Analyzer
 
 TFIDF, VECTORS, PYTHON = "tfidf", "vectors", "python:"
 AUTOMATIC = "auto"
 WEIGHTINGS = ("weighted", "binary")
 MAX_LEVEL = 10
+MAX_STOP_WORDS = 10_000
+DEFAULT_LANGUAGE = "english"
 
 
 class Options(TypedDict, total=False):
@@ -32,6 +39,8 @@ class Options(TypedDict, total=False):
     measure: str | None
     weighting: str | None
     language: str | None
+    stop_words: str | Iterable[str] | None
+    clean: bool | None
     max_edges: int | None
     level: int | None
     id_field: str | None
@@ -44,6 +53,7 @@ class Options(TypedDict, total=False):
     sheet: str | None
     encoding: str | None
     vectors: Path | str | np.ndarray | None
+    header: bool | None
 
 
 @dataclass(frozen=True)
@@ -54,9 +64,16 @@ class Settings:
     model: str = TFIDF
     measure: str = "cosine"
     weighting: str = "weighted"
-    language: str = "english"
+    language: str = DEFAULT_LANGUAGE
     max_edges: int = 30_000_000
     level: int = 0
+    stop_words: tuple[str, ...] = ()
+    clean: bool = True
+
+    @property
+    def analyzer(self) -> Analyzer:
+        """What turns this clustering's texts into terms."""
+        return _analyzer(self.language, self.stop_words, self.clean)
 
     @property
     def dense(self) -> bool:
@@ -95,6 +112,24 @@ class Choices:
             settings = replace(settings, model=VECTORS if brought else TFIDF)
         return consistent(replace(settings, **self.given))
 
+    def language(self, documents: Sequence[Document], known: str = "") -> Detected:
+        """The language that was given, or else the one that the documents are written in."""
+        from graphstar.text.language import Detected, detect_language
+
+        if "language" in self.given:
+            return Detected(self.given["language"], sure=True)
+        found = detect_language(documents, DEFAULT_LANGUAGE)
+        if found.language not in (known, DEFAULT_LANGUAGE):
+            log.info(f"The language is taken to be {found.language}; --language overrides.")
+        return found
+
+
+@lru_cache(maxsize=8)
+def _analyzer(language: str, stop_words: tuple[str, ...], clean: bool) -> Analyzer:
+    from graphstar.text.tokens import Analyzer
+
+    return Analyzer(language, stop_words, clean)
+
 
 def consistent(settings: Settings) -> Settings:
     """The settings, if they can be used together."""
@@ -129,6 +164,10 @@ def _checked(option: str, value: Any) -> Any:
             return model_name(value)
         case "language":
             return Analyzer(value).language
+        case "stop_words":
+            return _stop_words(value)
+        case "clean" if not isinstance(value, bool):
+            raise InputError(f"clean is True or False, not {value!r}.")
         case "measure":
             measure_number(value := str(value).lower())
         case "weighting" if (value := str(value).lower()) not in WEIGHTINGS:
@@ -138,6 +177,17 @@ def _checked(option: str, value: Any) -> Any:
         case "level":
             return _whole(value, "--level", -MAX_LEVEL, MAX_LEVEL)
     return value
+
+
+def _stop_words(given: Any) -> tuple[str, ...]:
+    """From one text or several, in which commas or spaces part the words."""
+    texts = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError("Stop words are text, such as 'acme, ticket'.")
+    words = set(plain(" ".join(texts)).replace(",", " ").lower().split())
+    if len(words) > MAX_STOP_WORDS:
+        raise InputError(f"{len(words):,} stop words are past the limit of {MAX_STOP_WORDS:,}.")
+    return tuple(sorted(words))
 
 
 def _whole(value: Any, option: str, low: int, high: int) -> int:

@@ -61,6 +61,7 @@ class ChangeSet:
     events: list[Properties] = field(default_factory=list)
     rarity: bytes | None = None
     others: list[tuple[str, Properties]] = field(default_factory=list)  # a backup's other nodes
+    profiles: list[Properties] = field(default_factory=list)  # parameters of write/profile
     logged: list[str] | None = field(default_factory=list)  # None: others must start afresh
     born: list[int] = field(default_factory=list)
 

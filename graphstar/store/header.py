@@ -12,7 +12,8 @@ from graphstar.pipeline.settings import Settings
 from graphstar.store import statements
 from graphstar.store.connection import ConflictError, Database, Transaction
 
-FORMAT = 1
+FORMAT = 2
+TOKENIZER = 2  # the version of the rules for cleaning and for terms
 READY, STAGING, APPLYING, DROPPING = "ready", "staging", "applying", "dropping"
 
 
@@ -32,7 +33,9 @@ class Header:
     language: str = Settings.language
     max_edges: int = Settings.max_edges
     level: int = Settings.level
-    tokenizer: int = 0
+    stop_words: tuple[str, ...] = Settings.stop_words
+    clean: bool = Settings.clean
+    tokenizer: int = TOKENIZER
     dimensions: int = 0
     documents: int = 0
     edges: int = 0
@@ -47,15 +50,25 @@ class Header:
     finer: int = 0
     updated: int = 0  # seconds since 1970
     cursors: str = "{}"  # JSON: where each followed stream stands
+    columns: str = "{}"  # JSON: which columns of its input are taken for what
+    language_settled: bool = False  # given, or detected from enough text
 
     @classmethod
     def of(cls, properties: dict[str, Any]) -> Header:
-        if (found := properties.get("format")) != FORMAT:
-            raise ServerError(
-                f"Collection {properties['name']!r} is stored in format {found}, "
-                f"and this graphstar reads format {FORMAT}. Upgrade graphstar."
-            )
-        return cls(**{name: properties[key] for name, key in _KEYS.items() if key in properties})
+        for name, ours in (("format", FORMAT), ("tokenizer", TOKENIZER)):
+            if (found := properties.get(name)) not in range(ours + 1):
+                raise ServerError(
+                    f"Collection {properties['name']!r} is stored in {name} {found}, "
+                    f"and this graphstar reads {name} {ours}. Upgrade graphstar."
+                )
+        values = {name: properties[key] for name, key in _KEYS.items() if key in properties}
+        values["stop_words"] = tuple(values.get("stop_words", ()))
+        return cls(**values)
+
+    @property
+    def outdated(self) -> bool:
+        """Whether an earlier release stored it."""
+        return self.format < FORMAT or self.tokenizer < TOKENIZER
 
     @property
     def settings(self) -> Settings:

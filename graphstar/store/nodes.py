@@ -9,11 +9,14 @@ from typing import Any, NamedTuple
 import orjson
 from xxhash import xxh3_64_intdigest
 
+from graphstar.errors import InputError
 from graphstar.pipeline.rows import Placement
 from graphstar.store.connection import RECORDS_AT_ONCE, Transaction
 from graphstar.text.document import Document
 from graphstar.text.fields import inner_name, is_ours, outer_name
+from graphstar.text.nesting import values_named
 from graphstar.text.selection import Selection
+from graphstar.text.values import brief
 
 Properties = dict[str, Any]
 
@@ -28,12 +31,15 @@ class Written(NamedTuple):
     vector: bytes | None
     content: int
     digest: int
-    at: int | None = None  # when it was first written, if it comes from a backup
+    kept: Properties | None = None  # what it brings from a backup, or from before a recount
 
     def properties(self, collection: str, version: int, at: int) -> Properties:
-        """A value that Neo4j cannot hold is stored as JSON, and its name is listed in ``_json``."""
+        """A value that Neo4j cannot hold is stored as JSON, and its name is listed in ``_json``.
+
+        ``_fields`` lists what came with the record, so that a replacement spares the user's own.
+        """
         document = self.document
-        properties = {
+        properties: Properties = {
             "collection": collection,
             "id": document.id,
             "title": document.title,
@@ -44,20 +50,22 @@ class Written(NamedTuple):
             "_content": self.content,
             "_digest": self.digest,
             "_version": version,
-            "_at": self.at or at,
+            "_at": at,
         }
         values = {outer_name(name): value for name, value in document.fields.items()}
+        properties["_fields"] = list(values) or None
         if document.terms is not None:
             values["terms"] = document.terms
         odd = [name for name, value in values.items() if not _storable(value)]
         for name in odd:
             values[name] = None if values[name] is None else orjson.dumps(values[name]).decode()
-        return properties | values | {"_json": odd or None}
+        return properties | values | {"_json": odd or None} | (self.kept or {})
 
     def size(self) -> int:
         """Roughly the bytes that its properties take."""
         document = self.document
-        extra = len(orjson.dumps(document.fields)) if document.fields else 0
+        values = document.fields | self.kept if self.kept else document.fields
+        extra = len(orjson.dumps(values, default=repr)) if values else 0
         return len(document.text or "") + 2 * len(self.terms) + len(self.vector or b"") + extra
 
 
@@ -66,9 +74,20 @@ def digests(document: Document) -> tuple[int, int]:
     vector = b"" if document.vector is None else document.vector.tobytes()
     indexed = orjson.dumps((document.content, document.terms), option=orjson.OPT_SORT_KEYS)
     content = xxh3_64_intdigest(indexed + vector)
+    return content >> 1, _whole_digest(document, content)
+
+
+def has_digests(document: Document, content: int, whole: int) -> bool:
+    """Whether a document with these digests had just this title, date and fields."""
+    try:
+        return whole in (_whole_digest(document, content << 1 | lost) for lost in (0, 1))
+    except orjson.JSONEncodeError:
+        return False
+
+
+def _whole_digest(document: Document, content: int) -> int:
     rest = document.title, document.text is None, document.date, document.fields
-    whole = xxh3_64_intdigest(orjson.dumps(rest, option=orjson.OPT_SORT_KEYS), content)
-    return content >> 1, whole >> 1
+    return xxh3_64_intdigest(orjson.dumps(rest, option=orjson.OPT_SORT_KEYS), content) >> 1
 
 
 def _storable(value: Any) -> bool:
@@ -78,13 +97,17 @@ def _storable(value: Any) -> bool:
     return type(value) in _SCALARS
 
 
-def to_document(node: Properties) -> Document:
-    """The document that a node holds. Its ``date`` has been read as text."""
-    for name in node.pop("_json", None) or ():
-        node[name] = orjson.loads(node.get(name) or "null")
-    names = sorted(name for name in node if not is_ours(name))
+def property_names(node: Properties) -> list[str]:
+    """The names of a node's fields, and of the properties that the user has set on it."""
+    return sorted(name for name in {*node, *(node.get("_json") or ())} if not is_ours(name))
+
+
+def to_document(node: Properties, *, given: bool = False) -> Document:
+    """The document that a node holds, or only what it was ``given``. Its ``date`` is text."""
+    names = (node.get("_fields") or ()) if given else property_names(node)
+    node = node | {name: _from_json(node.get(name)) for name in node.get("_json") or ()}
     document = Document(node["id"], node.get("text"), node.get("title"), node.get("terms"))
-    document.fields = {inner_name(name): node[name] for name in names}
+    document.fields = {inner_name(name): node.get(name) for name in names}
     if date := node.get("date"):
         document.date = datetime.fromisoformat(date.partition("[")[0])
     if vector := node.get("_vector"):
@@ -92,6 +115,14 @@ def to_document(node: Properties) -> Document:
 
         document.vector = np.frombuffer(vector, "<f4")
     return document
+
+
+def _from_json(value: Any) -> Any:
+    """A field that was stored as JSON, unless the user has since set it to something else."""
+    try:
+        return orjson.loads(value)
+    except orjson.JSONDecodeError:
+        return value
 
 
 def to_placement(node: Properties) -> Placement:
@@ -109,14 +140,15 @@ def read_nodes(
 
 def read_selected(transaction: Transaction, selection: Selection) -> list[Properties]:
     """The ``id``, ``star``, ``topic``, ``time`` and ``added`` of each selected document."""
-    names = [
-        stored
-        for name in selection.wanted
-        for stored in {name, outer_name(name)}
-        if stored in ("title", "text") or not is_ours(stored)
-    ]
+    names = []
+    if selection.wanted:
+        present = transaction.column("read/field-names")[0]
+        own = {inner_name(name): name for name in present if not is_ours(name)}
+        own |= {"title": "title", "text": "text"}
+        names = [own[name] for name in selection.fields_among(own)] if present else []
     statement = "read/select-recent" if selection.since else "read/select"
     chosen = []
+    unreached = set() if selection.since or not names else {n for n in selection.wanted if "." in n}
     for node, values, row in transaction.stream(statement, names=names, since=selection.since):
         node |= {
             name: value for name, value in zip(names, values, strict=True) if value is not None
@@ -127,4 +159,7 @@ def read_selected(transaction: Transaction, selection: Selection) -> list[Proper
         document.fields = {"star": row["star"], "topic": row["topic"]} | document.fields
         if selection.matches(document):
             chosen.append(row)
+        unreached -= {name for name in unreached if values_named(document.fields, name)}
+    if unreached:
+        raise InputError(f"No document has the field {brief(min(unreached))}.")
     return chosen

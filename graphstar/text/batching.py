@@ -2,27 +2,61 @@
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
 
 from graphstar.errors import InputError
-from graphstar.progress import log
+from graphstar.progress import counted, log
+from graphstar.text.columns import Columns
 from graphstar.text.document import Document
 from graphstar.text.following import MAX_LINE, Follower, Line
 from graphstar.text.layout import Layout
-from graphstar.text.records import LineReader
-from graphstar.text.rotation import Position
+from graphstar.text.lines import LineReader
+from graphstar.text.reading import Reading
+from graphstar.text.rotation import START, Position
+
+PREVIEWED_LINES = 200
+MOST_RANGES = 1_000  # of skipped lines in a cursor; past that, the closest are joined
 
 
 @dataclass
 class Pending:
-    """Documents by id, their line numbers, and where to resume once they are committed."""
+    """Documents by id, their line numbers, and where to resume once they are committed.
 
+    ``skipped`` holds the numbers of all the file's lines so far that the next run is to try again.
+    """
+
+    name: str
+    reader: LineReader
+    skipped: set[int]
     documents: dict[str, Document] = field(default_factory=dict)
     numbers: dict[str, int] = field(default_factory=dict)
-    position: Position | None = None
+    position: Position = START
+
+    def reading(self) -> Reading:
+        """The documents, and how they were named."""
+        intake = self.reader.intake
+        columns = dict.fromkeys(self.documents, intake.id_column)
+        unnamed = intake.unnamed.intersection(self.documents)
+        return Reading(list(self.documents.values()), intake.columns, columns, unnamed)
+
+    def skip(self, ids: Sequence[str], cause: str) -> None:
+        """Leave out documents that the collection has refused."""
+        numbers = sorted(self.numbers.pop(key) for key in ids)
+        for key in ids:
+            del self.documents[key]
+        self.skipped.update(numbers)
+        more = f" and {counted(len(numbers) - 1, 'other')}" if numbers[1:] else ""
+        log.warning(f"{self.name}, line {numbers[0]}{more}: {cause} Skipped.")
+
+    def cursor(self) -> list[Any]:
+        """The position, and the first and last of each run of skipped lines."""
+        return [*self.position.cursor(), _ranges(self.skipped)]
 
 
 class Batcher:
@@ -34,39 +68,115 @@ class Batcher:
         self.follower, self.layout, self.size, self.seconds = follower, layout, size, seconds
         self._reader = LineReader(follower.name, layout)
 
-    def batches(self, cursor: list[Any] | None) -> Iterator[Pending]:
-        """The batches after ``cursor``, for as long as the follower goes on."""
-        pending, due = Pending(), 0.0
-        for line in self.follower.lines(cursor):
-            # Lines seen before are read too, since an id made by hashing counts earlier copies.
-            document = self._read(line) if line else None
-            if line and not line.seen:
+    def batches(self, cursor: list[Any] | None, held: Columns) -> Iterator[Pending]:
+        """The batches after ``cursor``, for as long as the follower goes on.
+
+        The first holds the lines that an earlier run skipped, and that can now be read.
+        """
+        self._reader = LineReader(self.follower.name, self.layout, held)
+        ranges = cursor[2] if cursor and cursor[2:] else ()
+        skipped = {number for first, last in ranges for number in range(first, last + 1)}
+        lines = self._previewed(self.follower.lines(cursor and cursor[:2]))
+        pending = self._pending(skipped)
+        for line in lines:
+            if not (line and line.seen):
+                lines = chain([line], lines)
+                break
+            self._retry(line, pending)
+        if self.follower.stop.is_set() and self.follower.is_file:
+            return
+        if skipped and pending.position != START:
+            log.warning(
+                f"{pending.name}: {counted(len(skipped), 'line')} that an earlier run left out "
+                f"cannot be used now either. The first is line {min(skipped)}."
+            )
+        if pending.documents:
+            yield pending
+        yield from self._gather(lines, skipped)
+
+    def _gather(self, lines: Iterator[Line | None], skipped: set[int]) -> Iterator[Pending]:
+        pending, due = self._pending(skipped), None
+        for line in lines:
+            if line and line.first:
+                if due is not None:
+                    yield pending
+                pending, due = self._pending(set()), None
+            if line:
+                document = self._read(line, pending.skipped)
                 if document and document.id in pending.documents:
                     # The later version may yet be refused, and then the earlier one must stand.
                     yield pending
-                    pending = Pending()
-                if pending.position is None:
-                    due = time.monotonic() + self.seconds
+                    pending, due = self._pending(pending.skipped), None
+                due = time.monotonic() + self.seconds if due is None else due
                 pending.position = line.position
                 if document:
                     pending.documents[document.id] = document
                     pending.numbers[document.id] = line.number
-            full = len(pending.documents) >= self.size
-            if pending.position and (full or time.monotonic() >= due):
+            if due is not None and (len(pending.documents) >= self.size or time.monotonic() >= due):
                 yield pending
-                pending = Pending()
-        if pending.position:
+                pending, due = self._pending(pending.skipped), None
+        if due is not None:
             yield pending
 
-    def _read(self, line: Line) -> Document | None:
-        name = self.follower.name
+    def _pending(self, skipped: set[int]) -> Pending:
+        return Pending(self.follower.name, self._reader, skipped)
+
+    def _previewed(self, lines: Iterator[Line | None]) -> Iterator[Line | None]:
+        """The lines, of which a file's first have been shown to a reader of its own."""
+        ahead: deque[Line | None] = deque()
+        follower = self.follower
+        while ahead or _take(lines, ahead):
+            if (line := ahead.popleft()) and line.first:
+                deadline = math.inf if follower.is_file else time.monotonic() + self.seconds
+                while len(ahead) < PREVIEWED_LINES and time.monotonic() < deadline:
+                    if not (all(ahead) and _take(lines, ahead)):
+                        break
+                self._reader = LineReader(follower.name, self.layout, self._reader.intake.columns)
+                self._reader.preview(one.content for one in (line, *ahead) if one and one.content)
+            yield line
+            if follower.is_file and follower.stop.is_set():
+                return
+
+    def _retry(self, line: Line, pending: Pending) -> None:
+        """Read a line of an earlier run: an id from content counts the copies before it."""
+        pending.reader, pending.position = self._reader, line.position
+        again = line.number in pending.skipped
+        pending.skipped.discard(line.number)
+        if (document := self._read(line, pending.skipped if again else set())) is None:
+            return
+        # Whatever came later under the same id is the newer version.
+        pending.documents.pop(document.id, None)
+        if again:
+            pending.documents[document.id] = document
+            pending.numbers[document.id] = line.number
+
+    def _read(self, line: Line, skipped: set[int]) -> Document | None:
         try:
             if line.content is None:
-                raise InputError(f"{name}, line {line.number}: it is over {MAX_LINE:,} bytes long.")
-            if line.first:
-                self._reader = LineReader(name, self.layout)
+                place = f"{self.follower.name}, line {line.number}"
+                raise InputError(f"{place}: it is over {MAX_LINE:,} bytes long.")
             return self._reader.read(line.content, line.number)
         except InputError as error:
             if not line.seen:
                 log.warning(f"{error} Skipped.")
+            skipped.add(line.number)
             return None
+
+
+def _take(lines: Iterator[Line | None], ahead: deque[Line | None]) -> bool:
+    """Move one line, or one pause, into ``ahead``; false at the end."""
+    ahead.extend(taken := list(islice(lines, 1)))
+    return bool(taken)
+
+
+def _ranges(numbers: Iterable[int]) -> list[list[int]]:
+    ordered = sorted(numbers)
+    ranges: list[list[int]] = []
+    gaps = sorted(map(int.__sub__, ordered[1:], ordered), reverse=True)
+    bridged = gaps[MOST_RANGES] if len(gaps) > MOST_RANGES else 1
+    for number in ordered:
+        if ranges and number - ranges[-1][1] <= bridged:
+            ranges[-1][1] = number
+        else:
+            ranges.append([number, number])
+    return ranges

@@ -1,9 +1,9 @@
 """Term counts: a sparse row for each document, and a column for each possible term key."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from functools import cache
+from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
@@ -16,6 +16,8 @@ from graphstar.text.cleaning import clean_content
 from graphstar.text.document import Document
 from graphstar.text.memo import Memo
 from graphstar.text.tokens import EDGE_SIGNS, KEY_SPACE, Analyzer, term_key
+
+ASIDE_COUNT = 0.05  # enough to be found by, and too little to make two documents alike
 
 _BULK_CHARACTERS = 400_000
 _BLOCK_CHARACTERS = 2_000_000
@@ -38,25 +40,40 @@ def term_matrix(indptr: ArrayLike, keys: ArrayLike, counts: ArrayLike) -> csr_ar
 def count_terms(documents: Sequence[Document], analyzer: Analyzer) -> csr_array:
     """Count each document's ``terms``, as given, or else the terms of its cleaned content.
 
-    A row depends on its document alone. Time is linear in the text, and memory in the result,
-    since long inputs are counted in blocks.
+    A term that only its asides hold counts ``ASIDE_COUNT``. A row depends on its document alone.
+    Time is linear in the text, and memory in the result, since long inputs are counted in blocks.
     """
+    asides = [""] * len(documents)
+
+    def own_texts(block: slice) -> list[str]:
+        cleaned = [
+            clean_content(document, analyzer.cleaning) if document.terms is None else ("", "")
+            for document in documents[block]
+        ]
+        asides[block] = [text for _, text in cleaned]
+        return [text for text, _ in cleaned]
+
     sizes = [len(document.text or document.title or "") for document in documents]
-    if sum(sizes) < _BULK_CHARACTERS:
-        keys_of = _chunk_keys(analyzer.language).__getitem__
-        chunks = (map(keys_of, text.split()) for text in _texts(documents))
-        counts = _from_rows([Counter(chain.from_iterable(row)) for row in chunks])
-    else:
-        counts = _count_in_bulk(documents, np.cumsum(sizes), analyzer)
+    counts = _count(own_texts, sizes, analyzer)
+    if any(asides):
+        faint = _count(asides.__getitem__, list(map(len, asides)), analyzer)
+        faint.data[:] = ASIDE_COUNT
+        counts = counts.maximum(faint)
     if any(document.terms for document in documents):
         counts += _from_rows([_keyed(document.terms or {}) for document in documents])
     return counts
 
 
-@cache
-def _chunk_keys(language: str) -> Memo[tuple[int, ...]]:
-    analyzer = Analyzer(language)
+def _count(texts: Callable[[slice], list[str]], sizes: list[int], analyzer: Analyzer) -> csr_array:
+    if sum(sizes) >= _BULK_CHARACTERS:
+        return _count_in_bulk(texts, np.cumsum(sizes), analyzer)
+    keys_of = _chunk_keys(analyzer).__getitem__
+    chunks = (map(keys_of, text.split()) for text in texts(slice(None)))
+    return _from_rows([Counter(chain.from_iterable(row)) for row in chunks])
 
+
+@lru_cache(maxsize=8)
+def _chunk_keys(analyzer: Analyzer) -> Memo[tuple[int, ...]]:
     def keys_of(chunk: str) -> tuple[int, ...]:
         if chunk.isalnum() and chunk.isascii():
             [stem] = analyzer.stems([chunk])
@@ -69,21 +86,17 @@ def _chunk_keys(language: str) -> Memo[tuple[int, ...]]:
     return memo
 
 
-def _texts(documents: Sequence[Document]) -> list[str]:
-    return [clean_content(document) if document.terms is None else "" for document in documents]
-
-
 def _count_in_bulk(
-    documents: Sequence[Document], ends: np.ndarray, analyzer: Analyzer
+    texts: Callable[[slice], list[str]], ends: np.ndarray, analyzer: Analyzer
 ) -> csr_array:
     from graphstar.text.chunks import ChunkCounter
 
     count = ChunkCounter(analyzer).count
     cuts = np.flatnonzero(np.diff(ends // _BLOCK_CHARACTERS)) + 1
-    blocks = [slice(*span) for span in pairwise([0, *cuts, len(documents)])]
+    blocks = [slice(*span) for span in pairwise([0, *cuts, len(ends)])]
     parts = []
-    with progress("Counting terms", len(documents)) as advance:
-        for indptr, *part in in_threads(lambda block: count(_texts(documents[block])), blocks):
+    with progress("Counting terms", len(ends)) as advance:
+        for indptr, *part in in_threads(lambda block: count(texts(block)), blocks):
             parts.append((np.diff(indptr), *part))
             advance(len(indptr) - 1)
     lengths, keys, counts = map(np.concatenate, zip(*parts, strict=True))

@@ -25,6 +25,29 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
+class DayOrder:
+    """Whether an input writes the day first, as far as its dates have shown.
+
+    >>> order = DayOrder()
+    >>> order.note("25/03/2026", day_first=True)
+    >>> order.day_first
+    True
+    """
+
+    def __init__(self) -> None:
+        self.day_first: bool | None = None
+        self._example: Any = None
+
+    def note(self, value: Any, *, day_first: bool) -> None:
+        """Take in a date that can be read only one way. Raises ``ValueError`` if it disagrees."""
+        if self.day_first not in (None, day_first):
+            raise ValueError(
+                f"{brief(value)} and the earlier {brief(self._example)} order day and month "
+                "differently. Write all dates one way, and give it as --date-format"
+            )
+        self.day_first, self._example = day_first, value
+
+
 def readings(value: Any, pattern: str | None = None) -> tuple[datetime | None, datetime | None]:
     """A date read day first and read month first, in UTC; one with no zone is taken as UTC.
 
@@ -44,10 +67,19 @@ def readings(value: Any, pattern: str | None = None) -> tuple[datetime | None, d
         ) from None
 
 
+def is_no_value(text: str) -> bool:
+    """Whether a text is one of the ways in which exports spell a gap.
+
+    >>> is_no_value("N/A")
+    True
+    """
+    return text.strip().lower() in _BLANKS
+
+
 @lru_cache(maxsize=4096)
 def _readings(text: str, pattern: str | None) -> tuple[datetime | None, datetime | None]:
     text = text.strip()
-    if text.lower() in _BLANKS:
+    if is_no_value(text):
         return None, None
     if moment := _by_pattern(text, pattern) if pattern else _by_standard(text):
         moment = _in_utc(moment)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from graphstar.errors import InputError
 from graphstar.parallel import spans
 from graphstar.progress import progress
-from graphstar.text.cleaning import clean
+from graphstar.text.values import UnfitVectorError, as_float32, brief
 
 _BATCH_TEXTS = 256
 
@@ -39,11 +39,10 @@ def load_encoder(model: str) -> Encoder:
 
 
 def embed(texts: Sequence[str], encoder: Encoder) -> np.ndarray:
-    """A float32 row for each text, once cleaned; zeros for one with no letter or digit.
+    """A float32 row for each text; zeros for one with no letter or digit.
 
     Each distinct text is encoded once. The encoder decides how much of a long text it reads.
     """
-    texts = list(map(clean, texts))
     distinct = sorted(
         (text for text in set(texts) if any(map(str.isalnum, text))),
         key=lambda text: (len(text), text),
@@ -70,8 +69,7 @@ def embed(texts: Sequence[str], encoder: Encoder) -> np.ndarray:
 def _encode(encoder: Encoder, texts: list[str]) -> np.ndarray:
     given = encoder.encode(texts)
     try:
-        with np.errstate(over="ignore"):
-            vectors = np.asarray(given).astype(np.float32, order="C", casting="same_kind")
+        vectors = np.asarray(given).astype(np.float64, casting="same_kind")
     except (TypeError, ValueError) as error:
         raise InputError(f"The encoder must give an array of numbers: {error}") from error
     if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
@@ -79,8 +77,7 @@ def _encode(encoder: Encoder, texts: list[str]) -> np.ndarray:
             f"The encoder gave an array of shape {vectors.shape} for a list of {len(texts)}. "
             "It must give one vector for each text."
         )
-    finite = np.isfinite(vectors).all(axis=1)
-    if not finite.all():
-        text = texts[finite.argmin()]
-        raise InputError(f"The encoder gave NaN or infinity for the text {text[:60]!r}.")
-    return vectors
+    try:
+        return as_float32(vectors)
+    except UnfitVectorError as error:
+        raise InputError(f"The encoder failed on {brief(texts[error.row])}: {error}.") from None

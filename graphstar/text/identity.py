@@ -1,57 +1,130 @@
 """Ids for documents that come without one."""
 
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import Any
+
 import orjson
 from xxhash import xxh3_64_hexdigest, xxh3_128_digest
 
-from graphstar.progress import log
 from graphstar.text.document import Document
-from graphstar.text.values import as_id, brief
+from graphstar.text.names import folded, names_origin, names_progress
+from graphstar.text.nesting import Path, value_at
+from graphstar.text.sample import is_day, is_number
+from graphstar.text.values import as_id
+
+SHORT_CHARACTERS = 40  # a text that two people might well both write
+
+_HASH = re.compile("[0-9a-f]{16}").fullmatch
+
+
+def fingerprint(document: Document, fields: Collection[str]) -> bytes:
+    """A hash of what makes a record this document, and not of what may change about it.
+
+    That is its content, its date, and those of the folded ``fields`` that say who wrote it or where
+    it stands. Beside a short text, every field counts that is no status, number or date.
+
+    >>> opened, closed = (Document("", "No comment", fields={"status": s}) for s in "ab")
+    >>> fingerprint(opened, ["status"]) == fingerprint(closed, ["status"])
+    True
+    """
+    short = len(document.content) < SHORT_CHARACTERS and not document.terms
+    telling = _telling(document.fields, fields, short)
+    return _digest(document, telling)
+
+
+def content_id(mark: bytes, copy: int = 1) -> str:
+    """The id of the first, second or later document of an input that has one fingerprint.
+
+    >>> content_id(fingerprint(Document("", "oil"), ()))
+    'f2ba896fb709ae4f'
+    """
+    return xxh3_64_hexdigest(mark, copy)
+
+
+def is_content_id(key: str) -> bool:
+    """Whether an id looks like one that was made from content.
+
+    >>> is_content_id(content_id(b"")), is_content_id("OPS-3")
+    (True, False)
+    """
+    return _HASH(key) is not None
 
 
 class Namer:
-    """Names the documents of one input, in one batch or several.
+    """Gives the documents of one input ids from their content.
 
-    The id is the first of the ``likely`` fields that tells all documents apart, else a hash of the
-    document and of its count among identical ones.
+    In a file, each record is a document. In a ``stream``, a record that differs from an earlier
+    one only in what may change is that document again.
+
+    >>> namer = Namer((), stream=False)
+    >>> namer.id_for(Document("", "oil")) == namer.id_for(Document("", "oil"))
+    False
     """
 
-    def __init__(self, source: str, likely: tuple[str, ...]) -> None:
-        self._source = source
-        self._owners: dict[str, dict[str, bytes]] = {name: {} for name in likely}
-        self._copies: dict[bytes, int] = {}
+    def __init__(self, fields: Collection[str], *, stream: bool) -> None:
+        self._fields, self._stream = frozenset(map(folded, fields)), stream
+        self._copies: Counter[bytes] = Counter()
 
-    def name(self, documents: list[Document]) -> None:
-        """Give each document its id."""
-        digests = [_digest(document) for document in documents]
-        for name, owners in list(self._owners.items()):
-            fresh = not owners
-            if ids := _distinct_ids(documents, digests, name, owners):
-                if fresh:
-                    log.info(f"{self._source}: ids are taken from {brief(name)}.")
-                for document, document_id in zip(documents, ids, strict=True):
-                    document.id = document_id
-                    del document.fields[name]
-                return
-            log.warning(f"{self._source}: {brief(name)} repeats or has gaps, so it is not the id.")
-            del self._owners[name]
-        for document, digest in zip(documents, digests, strict=True):
-            self._copies[digest] = count = self._copies.get(digest, 0) + 1
-            document.id = xxh3_64_hexdigest(digest, count)
+    def id_for(self, document: Document) -> str:
+        """The next document's id."""
+        mark = fingerprint(document, self._fields)
+        counted = _digest(document, document.fields) if self._stream else mark
+        self._copies[counted] = copy = self._copies.get(counted, 0) + 1
+        return content_id(mark, copy)
 
 
-def _distinct_ids(
-    documents: list[Document], digests: list[bytes], name: str, owners: dict[str, bytes]
-) -> list[str] | None:
-    """Each document's value of a field, unless one lacks it or different documents share one."""
+def column_ids(documents: Sequence[Document], path: Path) -> list[str] | None:
+    """Each document's value of a field, if that could be its id; a gap is empty.
+
+    Most documents must have one, and those that share one must be versions of one text.
+
+    >>> column_ids([Document("", "oil", fields={"ref": 7})], ("ref",))
+    ['7']
+    """
     try:
-        ids = [as_id(document.fields.get(name)) for document in documents]
+        ids = [as_id(value_at(document.fields, path)) for document in documents]
     except ValueError:
         return None
-    pairs = zip(ids, digests, strict=True)
-    return ids if all(key and owners.setdefault(key, own) == own for key, own in pairs) else None
+    filled, distinct = len(ids) - ids.count(""), len(set(ids) - {""})
+    if 2 * filled <= len(ids) or 2 * distinct < filled:
+        return None
+    if distinct < filled:
+        from graphstar.text.overlap import unrelated_versions
+
+        if unrelated_versions(ids, documents):
+            return None
+    return ids
 
 
-def _digest(document: Document) -> bytes:
-    parts = [document.text, document.title, document.terms, document.date, document.fields]
+def _telling(values: dict[str, Any], fields: Collection[str] | None, short: bool) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in values.items():
+        origin, progress = _kind(name)
+        known = fields is None or folded(name) in fields
+        if value is None or progress or not (known or short):
+            continue
+        if isinstance(value, dict):
+            if inner := _telling(value, None, short):
+                found[name] = inner
+        elif origin or (short and isinstance(value, str) and not _changes(value)):
+            # A number is the same in JSON and in CSV.
+            found[name] = str(value).removesuffix(".0") if is_number(value) else value
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _kind(name: str) -> tuple[bool, bool]:
+    return names_origin(name), names_progress(name)
+
+
+def _changes(value: str) -> bool:
+    return is_number(value) or is_day(value) or value.lower() in ("true", "false")
+
+
+def _digest(document: Document, fields: dict[str, Any]) -> bytes:
+    parts = [document.text, document.title, document.terms, document.date, fields]
     vector = b"" if document.vector is None else document.vector.tobytes()
     return xxh3_128_digest(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS) + vector)

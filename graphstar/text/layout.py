@@ -17,7 +17,8 @@ class Layout:
 
     Several text fields are joined by line breaks. A field named ``""`` says that the input has no
     such part. ``date_format`` is a ``strptime`` pattern.
-    ``vectors`` is a ``.npy`` file or an array, with a row for each record.
+    ``vectors`` is a ``.npy`` file or an array, with a row for each record. A dotted name reaches
+    into a nested object. ``header=False`` says that a table starts with its first record.
     """
 
     id_field: str | None = None
@@ -30,6 +31,7 @@ class Layout:
     sheet: str | None = None
     encoding: str | None = None
     vectors: Path | str | np.ndarray | None = None
+    header: bool | None = None
 
     @property
     def named(self) -> tuple[tuple[str, str], ...]:

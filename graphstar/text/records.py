@@ -4,29 +4,30 @@ from __future__ import annotations
 
 import gc
 import os
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, groupby, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from graphstar.errors import InputError
 from graphstar.progress import counted, log, progress
+from graphstar.text.columns import Columns
 from graphstar.text.document import Document
 from graphstar.text.intake import Intake
 from graphstar.text.layout import Layout
 from graphstar.text.readers import arrays, json_text
-from graphstar.text.readers.formats import format_named, read_path
-from graphstar.text.readers.source import decoded
-from graphstar.text.values import NOT_FINITE, brief, plain
+from graphstar.text.readers.formats import read_path
+from graphstar.text.readers.source import Records
+from graphstar.text.reading import Reading
+from graphstar.text.sample import SAMPLE_RECORDS
+from graphstar.text.values import UnfitVectorError, as_float32, brief, plain
 
-__all__ = ["Layout", "LineReader", "read_documents"]
+__all__ = ["Layout", "read_documents", "read_input"]
 
 _DEFAULT = Layout()
-# The start of an object, or the end of one, as when a stream is joined in mid-line.
-_JSON_OBJECT = re.compile(r'^\{|["\]\d]\s*\}$').search
 
 
 def read_documents(source: Any, layout: Layout = _DEFAULT) -> list[Document]:
@@ -34,30 +35,103 @@ def read_documents(source: Any, layout: Layout = _DEFAULT) -> list[Document]:
 
     ``source`` is a path, ``"-"`` for stdin, a pandas or Polars frame, a 2-D array, a mapping, or an
     iterable of mappings, documents, ``Path`` objects and texts. Ids are unique in the result: the
-    last wins. A missing id is a hash of the record and of its count among identical records in
-    its file. Raises ``InputError``, naming the place, for the first record that cannot be used.
+    last wins. A missing id is made from the content. Raises ``InputError``, naming the place, for
+    the first record that cannot be used.
+
+    >>> [(one.id, one.text) for one in read_documents([{"ticket_id": 7, "body": "It jams"}])]
+    [('7', 'It jams')]
     """
-    documents: list[Document] = []
-    intake = Intake("The input", "record", layout)
-    for number, item in enumerate(_items(source), 1):
-        if isinstance(item, Document):
-            documents.append(item)
-        elif isinstance(item, PathLike):
-            documents += _read_file(Path(item), layout)
-        else:
-            if number == 1 and isinstance(item, str) and os.path.isfile(item):  # noqa: PTH113
-                log.warning(f"{brief(item)} is taken as a text. To read the file, give a Path.")
-            documents.append(intake.check(_record(item, number), number))
-    intake.settle(final=True)
+    return read_input(source, layout).documents
+
+
+def read_input(
+    source: Any,
+    layout: Layout = _DEFAULT,
+    held: Callable[[], Columns] = Columns,
+    *,
+    strict: bool = False,
+) -> Reading:
+    """As ``read_documents``, by the decisions that a collection has ``held``.
+
+    Those are asked for once there is a record. If ``strict``, a table must have its id column.
+
+    >>> held = Columns(id=("ref",), fields=("ticket_id",))
+    >>> read_input({"ticket_id": 7, "ref": "a", "text": "It jams"}, held=lambda: held).id_columns
+    {'a': 'ref'}
+    """
+    reading, first, said = Reading(), None, ""
+    with _not_collecting():
+        for part in _parts(source, layout):
+            if isinstance(part, Document):
+                reading.documents.append(part)
+                continue
+            numbered = iter(part.numbered)
+            if not (head := list(islice(numbered, SAMPLE_RECORDS))):
+                continue
+            if first is None:
+                first = reading.columns = held()
+            sample, required = [record for _, record in head], first.required if strict else ()
+            intake = Intake(
+                *part[:2], layout, reading.columns, sample, required=required, sparse=part.sparse
+            )
+            _take(reading, intake, chain(head, numbered))
+            if said != (said := intake.summary()):
+                log.info(f"{part.name}: {said}.")
     if layout.vectors is not None:
-        documents = _with_vectors(documents, layout.vectors)
-    return _last_of_each(documents)
+        reading.documents = _with_vectors(reading.documents, layout.vectors)
+    if len({document.id for document in reading.documents}) < len(reading.documents):
+        reading.documents = _last_of_each(reading, layout)
+    return reading
 
 
-def _items(source: Any) -> Iterable[Any]:
+def _take(reading: Reading, intake: Intake, numbered: Iterable[Any]) -> None:
+    documents: list[Document] = []
+    checked = (intake.check(record, number) for number, record in numbered)
+    with progress("Reading") as advance:
+        while batch := list(islice(checked, 4096)):
+            documents += batch
+            advance(len(batch))
+    intake.check_named()
+    intake.settle()
+    reading.documents += documents
+    reading.columns = intake.columns
+    reading.unnamed |= intake.unnamed
+    if intake.id_column != "id":
+        reading.id_columns |= dict.fromkeys((one.id for one in documents), intake.id_column)
+
+
+@contextmanager
+def _not_collecting() -> Iterator[None]:
+    """Records hold no cycles, and collecting among them would cost as much as parsing them."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _parts(source: Any, layout: Layout) -> Iterator[Records | Document]:
+    """Each file, each finished document, and each run of records between them."""
+    runs = groupby(
+        enumerate(_items(source, layout), 1), lambda one: isinstance(one[1], Document | PathLike)
+    )
+    for whole, items in runs:
+        if not whole:
+            yield Records("The input", "record", ((n, _record(item, n)) for n, item in items))
+        else:
+            for _, item in items:
+                yield item if isinstance(item, Document) else read_path(Path(item), layout)
+
+
+def _items(source: Any, layout: Layout) -> Iterable[Any]:
     if isinstance(source, str | PathLike):
         return [Path(source)]
-    if isinstance(source, Mapping | Document):
+    if isinstance(source, Mapping):
+        record = dict(source)
+        return json_text.parallel_rows(record, "The input", layout.named) or [record]
+    if isinstance(source, Document):
         return [source]
     if hasattr(source, "columns"):
         return arrays.frame_records(source)
@@ -71,29 +145,11 @@ def _items(source: Any) -> Iterable[Any]:
 def _record(item: Any, number: int) -> dict[Any, Any]:
     if isinstance(item, Mapping):
         return item if type(item) is dict else dict(item)
+    if number == 1 and isinstance(item, str) and os.path.isfile(item):  # noqa: PTH113
+        log.warning(f"{brief(item)} is taken as a text. To read the file, give a Path.")
     if isinstance(item, str | None) or (isinstance(item, float) and plain(item) is None):
         return {"text": item}
     raise InputError(f"The input, record {number}: {brief(item)} is not a mapping or a text.")
-
-
-def _read_file(path: Path, layout: Layout) -> list[Document]:
-    documents: list[Document] = []
-    # Records hold no cycles, and collecting among them would cost as much as parsing them.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        name, unit, numbered, sparse = read_path(path, layout)
-        intake = Intake(name, unit, layout, sparse=sparse)
-        checked = (intake.check(record, number) for number, record in numbered)
-        with progress("Reading") as advance:
-            while batch := list(islice(checked, 4096)):
-                documents += batch
-                advance(len(batch))
-        intake.settle(final=True)
-    finally:
-        if collecting:
-            gc.enable()
-    return documents
 
 
 def _with_vectors(documents: list[Document], vectors: Any) -> list[Document]:
@@ -104,56 +160,31 @@ def _with_vectors(documents: list[Document], vectors: Any) -> list[Document]:
             f"{name} has {counted(len(rows), 'row')} for {counted(len(documents), 'record')}. "
             "Give one vector for each record, in the same order."
         )
-    import numpy as np
-
-    with np.errstate(over="ignore"):
-        rows = np.array(rows, np.float32, order="C")
-    if len(faulty := np.flatnonzero(~np.isfinite(rows).all(axis=1))):
-        whose = f"in document {brief(documents[faulty[0]].id)}"
-        raise InputError(f"{name}, row {faulty[0] + 1}: {whose}, {NOT_FINITE}.")
+    try:
+        rows = as_float32(rows)
+    except UnfitVectorError as error:
+        whose = f"in document {brief(documents[error.row].id)}"
+        raise InputError(f"{name}, row {error.row + 1}: {whose}, {error}.") from None
     return [replace(document, vector=row) for document, row in zip(documents, rows, strict=True)]
 
 
-def _last_of_each(documents: list[Document]) -> list[Document]:
-    if len({document.id for document in documents}) == len(documents):
-        return documents
+def _last_of_each(reading: Reading, layout: Layout) -> list[Document]:
+    from graphstar.text.overlap import is_bulk, unrelated_versions
+
+    documents = reading.documents
     latest = {document.id: document for document in documents}
+    repeats = len(documents) - len(latest)
+    lost = [] if layout.id_field else unrelated_versions([d.id for d in documents], documents)
+    if is_bulk(len(lost), repeats) or any(reading.is_guessed(one.id) for one in lost):
+        column = reading.id_column(lost[0].id)
+        raise InputError(
+            f"{counted(len(lost), 'text')} would give way to an unrelated one with the same "
+            f"{brief(column)}, such as {brief(lost[0].id)}. To keep both, give --id-field ''. "
+            f"To keep the last, give --id-field {brief(column)}."
+        )
     example = next((d.id for d in documents if latest[d.id] is not d), documents[0].id)
     log.warning(
-        f"Skipped {counted(len(documents) - len(latest), 'record')} with a duplicate id, "
+        f"Skipped {counted(repeats, 'record')} with a duplicate id, "
         f"such as {brief(example)}: the last one wins."
     )
     return list(latest.values())
-
-
-class LineReader:
-    """Reads a stream a line at a time: JSON Lines, or a text on each line.
-
-    The layout or the name's suffix says which; else lines are texts until one looks like JSON.
-    Documents get the ids that ``read_documents`` gives the same lines; for that, a hash of each
-    record with no id is kept.
-    """
-
-    def __init__(self, name: str, layout: Layout = _DEFAULT) -> None:
-        self._intake = Intake(name, "line", layout)
-        self._encoding = layout.encoding or "utf-8"
-        self._format = format_named(Path(name), layout)
-        if self._format not in (None, "jsonl", "json", "lines") or layout.vectors is not None:
-            raise InputError(f"{name}: only JSON Lines and lines of text can be followed.")
-
-    def read(self, line: bytes, number: int) -> Document | None:
-        """The line's document, or None if it is blank. An ``InputError`` spoils no later line."""
-        name = self._intake.name
-        text = decoded(line, self._encoding, name, number).strip()
-        if not text:
-            return None
-        if self._format is None and _JSON_OBJECT(text):
-            self._format = "jsonl"
-        if self._format in (None, "lines"):
-            record = {"text": text}
-        else:
-            json_text.refuse_backup(line := text.encode(), name)
-            [(_, record)] = json_text.parse_lines([line], name, number)
-        document = self._intake.check(record, number)
-        self._intake.settle(final=False)
-        return document

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
-from unicodedata import normalize
 
 from graphstar.errors import InputError
 from graphstar.text.cells import to_text
 from graphstar.text.dates import parse_moment
 from graphstar.text.document import Document
 from graphstar.text.fields import inner_name
-from graphstar.text.values import brief, plain
+from graphstar.text.names import folded, listing
+from graphstar.text.nesting import roots, values_named
+from graphstar.text.values import brief, composed, plain
+
+_PARTS = ("id", "title", "text", "date")
 
 
 @dataclass(frozen=True)
@@ -45,20 +48,37 @@ class Selection:
     def __bool__(self) -> bool:
         return bool(self.wanted or self.since)
 
+    def fields_among(self, present: Collection[str]) -> list[str]:
+        """Those of the fields ``present`` that it reads. Refuses a name that fits none."""
+        found = []
+        for name in self.wanted:
+            starts = roots(name) | roots(inner_name(name))
+            fitting = [field for field in present if folded(field) in starts]
+            if not fitting and folded(name) not in (*_PARTS, "star", "topic"):
+                raise InputError(
+                    f"No document has the field {brief(name)}. "
+                    f"Select by one of {listing(sorted({*present, *_PARTS, 'star', 'topic'}))}."
+                )
+            found += fitting
+        return list(dict.fromkeys(found))
+
     def matches(self, document: Document) -> bool:
         """Whether the document is selected. One with no date is never recent enough."""
         if self.since and (document.date is None or document.date < self.since):
             return False
         return all(
-            any(_equals(_value(document, name), text) for text in texts)
+            any(_equals(value, text) for value in _values(document, name) for text in texts)
             for name, texts in self.wanted.items()
         )
 
 
-def _value(document: Document, name: str) -> Any:
-    if name in ("id", "title", "text", "date"):
-        return getattr(document, name)
-    return document.fields.get(name, document.fields.get(inner_name(name)))
+def _values(document: Document, name: str) -> list[Any]:
+    """What a name selects by, in any letter case. A document that lacks it has None."""
+    if name not in _PARTS:
+        for spelling in (name, inner_name(name)):
+            if found := values_named(document.fields, spelling):
+                return found
+    return [getattr(document, folded(name)) if folded(name) in _PARTS else None]
 
 
 def _equals(value: Any, text: str) -> bool:
@@ -78,4 +98,4 @@ def _equals(value: Any, text: str) -> bool:
             return bool(text) and value.isoformat().startswith(text.removesuffix("Z"))
         case str() if text.lower() in ("true", "false"):
             return value.lower() == text.lower()
-    return normalize("NFC", to_text(value)) == normalize("NFC", text)
+    return composed(to_text(value)) == composed(text)

@@ -1,10 +1,9 @@
 """From text to words as they are written, and from words to terms and their keys.
 
 Stored term counts depend on every rule here and on ``stopwords.txt``: a change in what they give
-needs a new ``TOKENIZER_VERSION``.
+needs a new ``TOKENIZER`` in ``store/header.py``, which has collections counted again.
 """
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
@@ -17,8 +16,8 @@ from Stemmer import Stemmer, algorithms
 from xxhash import xxh3_64_intdigest
 
 from graphstar.errors import InputError
+from graphstar.text.values import composed
 
-TOKENIZER_VERSION = 1
 KEY_SPACE = 2**62
 
 # A word holds no other ASCII punctuation than these: anywhere, and between two of its characters.
@@ -49,6 +48,10 @@ _CHARACTERS = regex.compile(r"[เ-ไເ-ໄ]?\P{M}\p{M}*").findall
 _CLITIC = regex.compile(r"'(?i:s|d|m|ll|re|ve)$")
 # Apostrophes become one; soft hyphens, joiners and direction marks do not show; ™ would become TM.
 _RESPELLED = regex.compile(r"[’ʼ´™\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f]")
+# What writers add or leave out at will: Arabic's and Hebrew's vowel marks, the stroke that
+# stretches a word, and Russian's stress mark.
+_OPTIONAL = regex.compile(r"[[[\u0591-\u06ed]&&\p{Mn}]\u0640]|\u0301(?<=[а-яА-Я].)", regex.V1)
+_ARABIC_VARIANTS = str.maketrans("أإآٱىیةک", "ااااييهك")
 _RESPELLINGS = {"’": "'", "ʼ": "'", "´": "'", "™": " "}
 _ACRONYMS = frozenset({"US", "WHO"})
 
@@ -68,7 +71,7 @@ def languages() -> list[Language]:
     for entry in files(__package__).joinpath("stopwords.txt").read_text("utf-8").split("\n\n"):
         heading, _, listed = entry.partition("\n")
         name, *codes = heading.split()
-        found.append(Language(name, codes, frozenset(listed.casefold().split())))
+        found.append(Language(name, codes, frozenset(_folded(listed).split())))
     return found
 
 
@@ -84,11 +87,15 @@ def term_keys(stems: Iterable[str]) -> np.ndarray:
 
 
 def normalize(text: str) -> str:
-    """The text in NFKC, with plain apostrophes and no invisible signs."""
+    """The text in NFKC, with plain apostrophes and no invisible or optional signs."""
     if text.isascii():
         return text
     text = _RESPELLED.sub(lambda sign: _RESPELLINGS.get(sign[0], ""), text)
-    return unicodedata.normalize("NFKC", text)
+    return _OPTIONAL.sub("", composed(text, "NFKC"))
+
+
+def _folded(word: str) -> str:
+    return word.lower() if word.isascii() else word.casefold().translate(_ARABIC_VARIANTS)
 
 
 def words(text: str) -> list[str]:
@@ -111,10 +118,13 @@ def is_run(word: str) -> bool:
 class Analyzer:
     """Turns text into terms, with one language's stop words and Snowball stemmer.
 
-    Any script works under any language. ``"none"`` keeps every word, unstemmed.
+    Any script works under any language. ``"none"`` keeps every word, unstemmed. The user's own
+    ``stop_words`` go in all their forms. ``cleaning`` says whether documents are cleaned first.
     """
 
-    def __init__(self, language: str = "english") -> None:
+    def __init__(
+        self, language: str = "english", stop_words: tuple[str, ...] = (), cleaning: bool = True
+    ) -> None:
         for known in languages():
             if language.lower() in (known.name, *known.codes):
                 break
@@ -124,9 +134,26 @@ class Analyzer:
         self.language = known.name
         self.stop_words = known.stop_words
         self._stem = Stemmer(known.name, 0).stemWord if known.name in algorithms() else str
+        self.cleaning = cleaning
+        self._arguments = known.name, stop_words, cleaning
+        self._stop_terms: frozenset[str] = frozenset()
+        # A run's single characters belong to other words too.
+        self._stop_terms = frozenset(
+            term
+            for word in stop_words
+            for term in self.terms(word)
+            if len(term) > 1 or len(word) == 1
+        )
+        self.stop_words |= self._stop_terms
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return Analyzer, (self.language,)
+    def __reduce__(self) -> tuple[type, tuple[str, tuple[str, ...], bool]]:
+        return Analyzer, self._arguments
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Analyzer) and self._arguments == other._arguments
+
+    def __hash__(self) -> int:
+        return hash(self._arguments)
 
     def terms(self, text: str) -> list[str]:
         """The terms of a text, in order.
@@ -142,20 +169,24 @@ class Analyzer:
             return [piece for piece in _pieces(word) if piece not in self.stop_words]
         if word[1:2] == "." and word[0].isalpha():
             folded = word.replace(".", "").lower()
-            return [] if word.islower() and folded in self.stop_words else [folded]
+            stop_words = self.stop_words if word.islower() else self._stop_terms
+            return [] if folded in stop_words else [folded]
         return [stem for stem in self.stems([word]) if stem]
 
     def stems(self, plain: list[str]) -> list[str]:
         """The term of each word that is no run and no abbreviation, or "" if it has none."""
         stem, stop_words = self._stem, self.stop_words
         dotless = "ı" if self.language == "turkish" else "I"
-        return [
+        stems = [
             stem(folded) or folded
-            if len(folded := word.replace("I", dotless).replace("İ", "i").casefold()) > 1
+            if len(folded := _folded(word.replace("I", dotless).replace("İ", "i"))) > 1
             and (folded not in stop_words or word in _ACRONYMS)
             else ""
             for word in plain
         ]
+        if self._stop_terms:
+            return ["" if term in self._stop_terms else term for term in stems]
+        return stems
 
 
 def scripts(run: str) -> Iterator[tuple[str, list[str]]]:

@@ -8,12 +8,14 @@ from __future__ import annotations
 import math
 import re
 import reprlib
+import unicodedata
 from base64 import b64encode
 from collections.abc import Mapping, Set
 from datetime import date, time, timedelta
 from enum import Enum
+from functools import cache
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import orjson
 
@@ -24,8 +26,11 @@ MAX_NAME_BYTES = 1_000
 MAX_CHARACTERS = 10_000_000
 MAX_DEPTH = 32
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep. Flatten them"
-NOT_FINITE = "the vector holds NaN, null or infinity. Compute it again"
 
+_NOT_FINITE = "the vector holds NaN, null or infinity. Compute it again"
+_TOO_SMALL = "the vector's values are too small to store. Scale it"
+# What NumPy, PyTorch and TensorFlow print around a vector's numbers.
+_PRINTED = re.compile(r"\b[A-Za-z_][\w.]{0,20}\(|\b\w{1,20}=(?:\([^()]*\)|[^\s,()]+)")
 _BLANKS = ("NAType", "NaTType")
 
 
@@ -123,6 +128,26 @@ def _string(text: str) -> str:
     return text
 
 
+def composed(text: str, form: Literal["NFC", "NFKC"] = "NFC") -> str:
+    r"""A text in a Unicode normal form, in linear time.
+
+    Sorting a run of marks is quadratic, so only thirty are kept, as Unicode's stream-safe form has.
+
+    >>> composed("e\u0301") == "é"
+    True
+    """
+    if text.isascii():
+        return text
+    return unicodedata.normalize(form, _excess_marks().sub(r"\1", text) if text[30:] else text)
+
+
+@cache
+def _excess_marks() -> Any:
+    import regex
+
+    return regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
+
+
 def as_name(value: Any) -> str:
     """The name of a field."""
     name = _string(str(value))
@@ -163,9 +188,20 @@ def as_text(value: Any) -> str | None:
     value = plain(value.decode() if isinstance(value, bytes) else value)
     if isinstance(value, list) and all(isinstance(part, str) for part in value):
         return _string("\n".join(value))
+    if isinstance(value, dict) and value.get("type") == "doc":
+        return _string(_rich_text(value).strip())
     if isinstance(value, list | dict):
         raise ValueError(f"{brief(value)} is not text. Name another field with --text-field")
     return None if value is None else str(value)
+
+
+def _rich_text(node: Any) -> str:
+    """The words of a document tree, as Jira's API and web editors give them."""
+    if not isinstance(node, dict):
+        return ""
+    if isinstance(content := node.get("content"), list):
+        return "".join(map(_rich_text, content)) + "\n"
+    return str(node.get("text", " "))
 
 
 def as_terms(value: Any) -> dict[str, float] | None:
@@ -186,22 +222,55 @@ def as_terms(value: Any) -> dict[str, float] | None:
 
 
 def as_vector(value: Any) -> np.ndarray | None:
-    """A finite float32 vector, from numbers or from text such as ``[0.1, 0.2]``."""
+    """A finite float32 vector, from numbers or from text such as ``tensor([0.1, 0.2])``."""
     if value is None:
         return None
     import numpy as np
 
     if isinstance(value, str):
-        value = re.findall(r"[^\s,;\[\](){}]+", value)
+        value = re.findall(r"[^\s,;\[\](){}]+", _PRINTED.sub("", value) if "(" in value else value)
+        if "..." in value:
+            raise ValueError("the vector was printed with '...' for its middle. Save it as a list")
     elif not isinstance(value, list | np.ndarray) and (value := plain(value)) is None:
         return None
     try:
-        with np.errstate(over="ignore"):
-            vector = np.array(value, dtype=np.float32)
+        vector = np.asarray(value, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
-        vector = np.empty(0, np.float32)
+        vector = np.empty(0)
     if vector.ndim != 1 or not vector.size:
         raise ValueError(f"a vector must be a flat list of numbers, not {brief(value)}")
-    if not np.isfinite(vector).all():
-        raise ValueError(NOT_FINITE)
-    return vector
+    return as_float32(vector)
+
+
+class UnfitVectorError(ValueError):
+    """The vector in a ``row`` cannot be stored.
+
+    >>> UnfitVectorError(3, "the vector holds NaN").row
+    3
+    """
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+def as_float32(numbers: np.ndarray) -> np.ndarray:
+    """A copy of a vector, or of rows of them. ``UnfitVectorError`` if float32 would spoil one.
+
+    >>> import numpy as np
+    >>> as_float32(np.array([1e-200, 0]))
+    Traceback (most recent call last):
+    graphstar.text.values.UnfitVectorError: the vector's values are too small to store. Scale it
+    """
+    import numpy as np
+
+    with np.errstate(over="ignore", under="ignore"):
+        vectors = np.array(numbers, np.float32, order="C")
+    if not (finite := np.isfinite(vectors).all(axis=-1)).all():
+        raise UnfitVectorError(int(finite.argmin()), _NOT_FINITE)
+    if (
+        not (filled := vectors.any(axis=-1)).all()
+        and (lost := filled != numbers.any(axis=-1)).any()
+    ):
+        raise UnfitVectorError(int(lost.argmax()), _TOO_SMALL)
+    return vectors

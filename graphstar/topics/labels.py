@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 from operator import attrgetter
+from textwrap import shorten
 
 import numpy as np
 
+from graphstar.text.cleaning import clean_content
 from graphstar.text.document import Document
 from graphstar.text.tokens import Analyzer, is_run, term_key
 from graphstar.text.weights import Rarity
@@ -82,6 +84,10 @@ def _label(group: Sequence[Document], analyzer: Analyzer, rarity: Rarity | None)
         passage.take(key)
     while len(phrases) > 1 and sum(len(p) * (1 + is_run(p)) for p in phrases) > _WIDTH:
         phrases.pop()
+    if any(map(any, passage.rows)) and (not phrases or len(set(chain(*passage.rows))) == 2):
+        # Nearly all its words are stop words, as in "No comment", so only the text is readable.
+        openings = Counter(clean_content(one, analyzer.cleaning).own for one in group)
+        return shorten(max(sorted(openings), key=openings.__getitem__), _WIDTH, placeholder="…")
     return ", ".join(phrases)
 
 

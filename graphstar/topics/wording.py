@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, pairwise
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
@@ -57,15 +57,15 @@ def read(document: Document, analyzer: Analyzer, characters: int) -> tuple[Token
     """
     if document.terms and not document.text:
         commonest = sorted(document.terms.items(), key=itemgetter(1, 0), reverse=True)
-        given = _given_tokens(analyzer.language)
+        given = _given_tokens(analyzer)
         uses = (given[term] * (1 + (count > 2)) for term, count in commonest[: characters // 10])
         return (*chain.from_iterable(uses), GAP)
-    text = clean_content(document)
+    text = clean_content(document, analyzer.cleaning).own
     if len(text) > characters:
         text = _LAST_CHUNK.sub("", text[: characters + 1])
     if document.title:
         text = text.replace("\n", " . ", 1)
-    tokens = map(_chunk_tokens(analyzer.language).__getitem__, text.split())
+    tokens = map(_chunk_tokens(analyzer).__getitem__, text.split())
     return (*chain.from_iterable(tokens), GAP)
 
 
@@ -106,9 +106,9 @@ def _stop_word_languages() -> dict[str, list[str]]:
     return listed
 
 
-@cache
-def _given_tokens(language: str) -> Memo[tuple[Token, ...]]:
-    skipped = {"", *Analyzer(language).stop_words}
+@lru_cache(maxsize=8)
+def _given_tokens(analyzer: Analyzer) -> Memo[tuple[Token, ...]]:
+    skipped = {"", *analyzer.stop_words}
     return Memo(
         lambda term: (
             ()
@@ -118,10 +118,8 @@ def _given_tokens(language: str) -> Memo[tuple[Token, ...]]:
     )
 
 
-@cache
-def _chunk_tokens(language: str) -> Memo[tuple[Token, ...]]:
-    analyzer = Analyzer(language)
-
+@lru_cache(maxsize=8)
+def _chunk_tokens(analyzer: Analyzer) -> Memo[tuple[Token, ...]]:
     def tokens_of(chunk: str) -> tuple[Token, ...]:
         if chunk.isascii():
             if chunk.isalnum():

@@ -11,8 +11,9 @@ import pandas as pd
 import pytest
 
 from graphstar.errors import InputError
+from graphstar.text.lines import LineReader
 from graphstar.text.readers import source
-from graphstar.text.records import Layout, LineReader, read_documents
+from graphstar.text.records import Layout, read_documents
 from graphstar.text.values import MAX_CHARACTERS, MAX_DEPTH
 
 

@@ -14,7 +14,8 @@ import pyarrow as pa
 import pytest
 
 from graphstar.text.document import Document
-from graphstar.text.records import LineReader, read_documents
+from graphstar.text.lines import LineReader
+from graphstar.text.records import read_documents
 
 HEADER = ["id", "title", "text", "date", "source"]
 ROWS = [

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from graphstar.errors import InputError
-from graphstar.text.columns import listing
 from graphstar.text.fields import JSON, MARK
 from graphstar.text.layout import Layout
+from graphstar.text.names import listing
 from graphstar.text.readers.source import Numbered, Records, check_expansion
 
 if TYPE_CHECKING:

@@ -1,15 +1,22 @@
 """Finding a table's header, below any titles and export details."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from graphstar.text.columns import CONTENT, role_of
+from graphstar.text.dates import is_no_value
 from graphstar.text.layout import Layout
+from graphstar.text.names import CONTENT, role_of
+from graphstar.text.sample import is_day, is_number
 
 Row = tuple[int, Sequence[Any]]
 
 HEAD_ROWS = 30
+
+_LONGEST_NAME_WORDS = 4
+# What survey tools write in the rows that go on from the header.
+_SURVEY_CELL = re.compile(r'\{"ImportId":.*|Open-Ended Response').fullmatch
 
 
 class Header(NamedTuple):
@@ -24,8 +31,8 @@ class Header(NamedTuple):
 def best_header(head: Sequence[Row], layout: Layout) -> Header:
     """The row that names some content and most roles, with only narrower rows above it.
 
-    Failing that, ``roles`` is 0 and it is the first row of several cells. It is ``regular`` if
-    most rows below it have as many cells.
+    Failing that, ``roles`` is 0 and it is the first row that is nearly the widest. It is
+    ``regular`` if most rows below it have as many cells.
     """
 
     def header(position: int, roles: int) -> Header:
@@ -42,8 +49,62 @@ def best_header(head: Sequence[Row], layout: Layout) -> Header:
         widest = max(widest, width(cells))
     if found:
         return max(found, key=lambda row: row[:-1])
-    first = next((position for position, (_, cells) in enumerate(head) if width(cells) > 1), 0)
+    least = max(2, widest // 2 + 1)
+    first = next((position for position, (_, cells) in enumerate(head) if width(cells) >= least), 0)
     return header(first, 0) if head else Header(0, False, 0, 0)
+
+
+def is_header(rows: Sequence[Sequence[Any]]) -> bool:
+    """Whether a first row that has no usual name in it is a header all the same.
+
+    It is if it has words above a column of numbers or dates; or else if each cell is short, and is
+    neither a number, nor a date, nor a value of its column.
+
+    >>> is_header([["Q1", "Q2"], ["4", "More desks"]]), is_header([["5", "Fine"], ["4", "Good"]])
+    (True, False)
+    """
+    first, below = rows[0], rows[1:]
+    if any(_is_word(first[at]) for at in _typed_columns(first, below)):
+        return True
+    return not any(
+        _is_typed(cell)
+        or len(str(cell).split()) > _LONGEST_NAME_WORDS
+        or (str(cell).strip() and any(cell in row[at : at + 1] for row in below))
+        for at, cell in enumerate(first)
+    )
+
+
+def further_header_rows(header: Sequence[Any], below: Sequence[Sequence[Any]]) -> int:
+    """How many of the rows under a header describe the columns again, as surveys' exports do.
+
+    >>> rows = [["Began", "Score", "Why?"], ["2026-03-01", "4", "Fast"]]
+    >>> further_header_rows(["StartDate", "Q1", "Q2"], rows)
+    1
+    """
+    rows = [row for row in below[:2] if len(row) == len(header)]
+    for count in range(len(rows), 0, -1):
+        if any(_SURVEY_CELL(str(cell)) for cell in rows[count - 1]):
+            return count
+    typed = _typed_columns(header, below[1:])
+    described = rows[:1] == below[:1] and rows and all(_is_word(rows[0][at]) for at in typed)
+    return int(bool(described) and len({rows[0][at] for at in typed}) > 1)
+
+
+def _typed_columns(header: Sequence[Any], below: Sequence[Sequence[Any]]) -> list[int]:
+    """The columns that hold nothing but numbers or dates."""
+    columns = (
+        [cell for row in below for cell in row[at : at + 1] if str(cell).strip()]
+        for at in range(len(header))
+    )
+    return [at for at, cells in enumerate(columns) if cells and all(map(_is_typed, cells))]
+
+
+def _is_typed(cell: Any) -> bool:
+    return is_number(cell) or is_day(cell)
+
+
+def _is_word(cell: Any) -> bool:
+    return not _is_typed(cell) and any(map(str.isalpha, str(cell))) and not is_no_value(str(cell))
 
 
 def width(cells: Iterable[Any]) -> int:

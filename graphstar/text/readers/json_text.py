@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from graphstar.errors import InputError
-from graphstar.text.columns import CONTENT, listing, role_of
 from graphstar.text.layout import Layout
+from graphstar.text.names import CONTENT, Named, folded, listing, role_of, text_weight
 from graphstar.text.readers.source import Numbered, Records
 from graphstar.text.values import TOO_DEEP, brief
 
@@ -92,33 +92,86 @@ def _records_in(value: Any, name: str, layout: Layout) -> list[Any] | None:
     """The records that a file's only value is or holds; None if it is itself a record."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
-    roles = {key: role_of(key, layout.named) for key in value}
-    if {"text", "title"} & set(roles.values()) and (rows := _by_column(value)):
+    if (rows := parallel_rows(value, name, layout.named)) is not None:
         return rows
-    arrays = {
-        key: item
-        for key, item in value.items()
-        if isinstance(item, list) and item and isinstance(item[0], dict)
-    }
+    roles = {key: role_of(key, layout.named) for key in value}
+    arrays = dict(_arrays(value))
     has_content = any(role in CONTENT and key not in arrays for key, role in roles.items())
     if has_content and ("text" in value or "id" in roles.values()):
         return None
+    if not arrays and not has_content:
+        inner = [item for item in value.values() if isinstance(item, dict)]
+        is_record = "id" in roles.values()
+        for found in () if is_record else (_records_in(item, name, layout) for item in inner):
+            if found:
+                return found
+        # An object may also hold each record under its id.
+        if len(inner) == len(value) > 1 and all(one.keys() == inner[0].keys() for one in inner):
+            return [{"id": key} | item for key, item in value.items()]
+        return [] if [] in value.values() else None
     if len(arrays) > 1:
         raise InputError(f"{name} holds several arrays of records ({listing(arrays)}). Keep one.")
-    if not arrays and not has_content and [] in value.values():
-        return []
     return next(iter(arrays.values()), None)
 
 
-def _by_column(table: dict[str, Any]) -> list[dict[str, Any]] | None:
-    """The rows of an object of equally long columns, as pandas writes by default."""
-    columns = list(table.values())
-    if all(isinstance(item, dict) and item.keys() == columns[0].keys() for item in columns):
-        return [{name: item[row] for name, item in table.items()} for row in columns[0]]
-    alike = all(isinstance(item, list) and len(item) == len(columns[0]) for item in columns)
-    if alike and len(columns) > 1:
-        return [dict(zip(table, row, strict=True)) for row in zip(*columns, strict=True)]
-    return None
+def _arrays(value: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
+    for key, item in value.items():
+        if isinstance(item, list) and item and isinstance(item[0], dict):
+            yield key, item
+
+
+def parallel_rows(table: dict[Any, Any], name: str, named: Named) -> list[dict[Any, Any]] | None:
+    """The rows of an object that holds a table column by column; None if it is anything else.
+
+    A list under a plural such as ``texts`` is that part, and a single value goes to every row.
+
+    >>> parallel_rows({"ids": [1, 2], "texts": ["oil", "gas"], "source": "wire"}, "a.json", ())
+    [{'id': 1, 'text': 'oil', 'source': 'wire'}, {'id': 2, 'text': 'gas', 'source': 'wire'}]
+    """
+    if isinstance(head := table.get("columns"), list) and isinstance(table.get("data"), list):
+        rows = table["data"]
+        if all(isinstance(row, list) and len(row) == len(head) for row in rows):
+            return [dict(zip(map(str, head), row, strict=True)) for row in rows]
+    if all(isinstance(item, dict) for item in table.values()):
+        index = next(map(dict.keys, table.values()), ())
+        if not all(item.keys() == index for item in table.values()) or any(map(role_of, index)):
+            return None
+        table = {key: [item[row] for row in index] for key, item in table.items()}
+    lists = {key: list(item) for key, item in table.items() if _is_column(item)}
+    single = {key: item for key, item in table.items() if key not in lists and item is not None}
+    columns = {_singular(key, table, named): items for key, items in lists.items()}
+    texts = [
+        items
+        for key, items in columns.items()
+        if (role_of(key, named) in ("text", "title") or text_weight(str(key)))
+        and not any(isinstance(item, dict | list) for item in items)
+    ]
+    # Beside an id or a text of its own, or alone, a list of texts is one record's paragraphs.
+    whole = any(role_of(key, named) in ("id", "text", "title") for key in single)
+    if whole or not texts or (len(lists) == 1 and lists.keys() == columns.keys()):
+        return None
+    size = len(texts[0])
+    if uneven := [key for key, items in columns.items() if len(items) != size]:
+        if len(uneven) == len(columns) - 1 and not any(role_of(key, named) for key in uneven):
+            return None
+        if any(role_of(key, named) for key in uneven):
+            raise InputError(
+                f"{name}: {listing(uneven)} and the {size:,} texts differ in length. "
+                "Give each list an item for each text."
+            )
+        single |= {key: columns.pop(key) for key in uneven}
+    rows = zip(*columns.values(), strict=True)
+    return [dict(zip(columns, row, strict=True)) | single for row in rows]
+
+
+def _is_column(value: Any) -> bool:
+    return isinstance(value, list) or getattr(value, "ndim", 0) > 0
+
+
+def _singular(key: Any, table: dict[Any, Any], named: Named) -> Any:
+    stem = str(key).removesuffix("s")
+    given = any(folded(key) == folded(name) for _, name in named)
+    return stem if role_of(stem) and stem not in table and not given else key
 
 
 def _record(value: Any, place: str) -> dict[str, Any]:

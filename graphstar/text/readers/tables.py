@@ -1,16 +1,28 @@
 """The rows of a CSV file or a sheet become records."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice, pairwise
 from typing import Any
 
 from graphstar.errors import InputError
 from graphstar.progress import counted, log
-from graphstar.text.columns import choose_columns, listing
 from graphstar.text.layout import Layout
-from graphstar.text.readers.header import HEAD_ROWS, Row, best_header, column_names, width
+from graphstar.text.names import CONTENT, folded, listing, role_of
+from graphstar.text.readers.header import (
+    HEAD_ROWS,
+    Row,
+    best_header,
+    column_names,
+    further_header_rows,
+    is_header,
+    width,
+)
 from graphstar.text.readers.source import Numbered, Records
+from graphstar.text.sample import is_number
 
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 _AS_TEXT = re.compile(r'="(\d+)"')
@@ -26,23 +38,17 @@ def _records(rows: Iterator[Row], name: str, unit: str, layout: Layout) -> Numbe
     head = list(islice(rows, HEAD_ROWS))
     if not head:
         return
-    found = best_header(head, layout)
-    if found.position and found.roles:
-        log.info(f"{name}: skipped {counted(found.position, unit)} above the header.")
-    number, header = head[found.position]
+    header, head = _split_head(head, name, unit, layout)
     names = column_names(header)
-    try:
-        columns = choose_columns(tuple(names), layout.named, False)
-    except ValueError as error:
-        raise InputError(f"{name}, {unit} {number}: {error}.") from None
-    parts = (*columns.texts, columns.title, columns.terms, columns.vector)
-    content = [column for column in names if column in parts]
-    texts = [(names.index(column), column) for column in columns.texts]
-    ids = [columns.id] if columns.id else columns.likely_ids
-    needed = names.index(content[0]) + 1 if content else 0
+    roles = {column: role_of(column, layout.named) for column in names}
+    content = [column for column in names if roles[column] in CONTENT]
+    ids = [column for column in names if roles[column] == "id"]
+    own_id = [column for column in ids if folded(column) == folded(layout.id_field or "id")]
+    longest = _longest_column(head)
+    needed = 1 + (names.index(content[0]) if content else longest)
     short: list[int] = []
-    body = chain(head[found.position + 1 :], rows, [(0, ())])
-    for (number, cells), (following, _) in pairwise(body):
+    above: list[Sequence[Any]] = []
+    for (number, cells), (following, _) in pairwise(chain(head, rows, [(0, ())])):
         if cells == header and len(names) > 1:
             continue
         if len(cells) != len(names):
@@ -51,21 +57,17 @@ def _records(rows: Iterator[Row], name: str, unit: str, layout: Layout) -> Numbe
             if len(cells) < len(names) and width(header[len(cells) :]):
                 short.append(number)
             cells = [*cells, *[""] * len(names)]
-        record = {
-            column: (cell.strip() or None) if type(cell) is str else cell
-            for column, cell in zip(names, cells, strict=False)
-        }
-        nameless = columns.id and content and record[columns.id] is None
-        if (nameless and all(record[column] is None for column in content)) or (
-            not following and _is_totals(record)
+        record = dict(zip(names, cells, strict=False))
+        nameless = own_id and content and not str(record[own_id[0]]).strip()
+        if (nameless and not width([cells[longest], *map(record.get, content)])) or (
+            not following and _is_totals(cells, above, longest)
         ):
             log.info(f"{name}, {unit} {number}: skipped, as it holds totals, units or notes.")
             continue
-        for at, column in texts:
-            record[column] = cells[at]
         for column in ids:
             if type(cell := record[column]) is str and ("E+" in cell or "=" in cell):
-                record[column] = _mended_id(cell, f"{name}, {unit} {number}")
+                record[column] = _mended_id(cell.strip(), f"{name}, {unit} {number}")
+        above.append(cells)
         yield number, record
     if short:
         log.warning(
@@ -74,9 +76,54 @@ def _records(rows: Iterator[Row], name: str, unit: str, layout: Layout) -> Numbe
         )
 
 
-def _is_totals(record: dict[str, Any]) -> bool:
-    filled = [str(cell) for cell in record.values() if cell is not None]
-    return len(filled) > 1 and bool(_TOTALS.fullmatch(" ".join(filled)))
+def _split_head(
+    head: list[Row], name: str, unit: str, layout: Layout
+) -> tuple[Sequence[Any], list[Row]]:
+    """The header's cells, and the first rows of records."""
+    if layout.header is False:
+        return [""] * max(len(cells) for _, cells in head), head
+    found = best_header(head, layout)
+    (number, header), *below = head[found.position :]
+    rows = [cells for _, cells in below]
+    further = further_header_rows(header, rows)
+    if not (found.roles or layout.header or is_header([header, *rows[further:]])):
+        raise InputError(
+            f"{name} seems to have no header: {unit} {number} reads like a record. "
+            "Give --no-header if it is one, or --header if it names the columns."
+        )
+    if found.position:
+        log.info(f"{name}: skipped {counted(found.position, unit)} above the header.")
+    if further:
+        log.info(f"{name}: skipped {counted(further, f'more header {unit}')}.")
+    return header, below[further:]
+
+
+def _longest_column(head: Sequence[Row]) -> int:
+    sizes: Counter[int] = Counter()
+    for _, cells in head:
+        sizes.update({at: len(cell) for at, cell in enumerate(cells) if isinstance(cell, str)})
+    return max(sizes, key=sizes.__getitem__, default=0)
+
+
+def _is_totals(cells: Sequence[Any], above: Sequence[Sequence[Any]], longest: int) -> bool:
+    """Whether a last row sums the others up. Where its word stands as a text, the sum must show."""
+    filled = {at: text for at, cell in enumerate(cells) if (text := str(cell).strip())}
+    if len(filled) < 2 or not _TOTALS.fullmatch(" ".join(filled.values())):
+        return False
+    return longest not in filled or any(
+        math.isclose(_amount(text), total, rel_tol=1e-4)
+        for at, text in filled.items()
+        if is_number(text) and len(above) > 1
+        for total in (len(above), sum(_amount(row[at]) for row in above if is_number(row[at])))
+    )
+
+
+def _amount(cell: Any) -> float:
+    """A number with either decimal mark, and perhaps marks between its thousands."""
+    digits = re.sub(r"[.,](?=\d{3}(?!\d))|%", "", cell) if isinstance(cell, str) else cell
+    with suppress(ValueError):
+        return float(str(digits).replace(",", "."))
+    return math.nan
 
 
 def _mended_id(cell: str, place: str) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 from graphstar.errors import InputError
 from graphstar.progress import log
-from graphstar.text.columns import listing
 from graphstar.text.layout import Layout
+from graphstar.text.names import listing
 from graphstar.text.readers.header import HEAD_ROWS, Row, best_header
 from graphstar.text.readers.source import Records, check_expansion
 from graphstar.text.readers.tables import table

@@ -1,0 +1,86 @@
+"""Documents from a stream, a line at a time."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from graphstar.errors import InputError
+from graphstar.progress import log
+from graphstar.text.columns import Columns
+from graphstar.text.document import Document
+from graphstar.text.intake import Intake
+from graphstar.text.layout import Layout
+from graphstar.text.readers import json_text
+from graphstar.text.readers.formats import format_named
+from graphstar.text.readers.source import decoded
+
+_DEFAULT, _UNDECIDED = Layout(), Columns()
+# The start of an object, or the end of one, as when a stream is joined in mid-line.
+_JSON_OBJECT = re.compile(r'^\{|["\]\d]\s*\}$').search
+
+
+class LineReader:
+    """Reads JSON Lines, or a text on each line, by the decisions that a collection has ``held``.
+
+    The layout or the name's suffix says which; else lines are texts until one looks like JSON.
+    A hash of each record with no id is kept, so that its copies are documents of their own.
+
+    >>> LineReader("stdin").read(b'{"ticket_id": 7, "text": "It jams"}', 1).id
+    '7'
+    """
+
+    def __init__(self, name: str, layout: Layout = _DEFAULT, held: Columns = _UNDECIDED) -> None:
+        self._name, self._layout, self._required = name, layout, held.required
+        self._format = format_named(Path(name), layout)
+        if self._format not in (None, "jsonl", "json", "lines") or layout.vectors is not None:
+            raise InputError(f"{name}: only JSON Lines and lines of text can be followed.")
+        self.intake = self._intake(held, [])
+        self._decided = self._announced = False
+
+    def preview(self, lines: Iterable[bytes]) -> None:
+        """Choose the columns by the first lines that can be used, before they are read."""
+        if self._decided:
+            return
+        named = self._format
+        records: list[dict[Any, Any]] = []
+        for line in lines:
+            with suppress(InputError):
+                records += filter(None, [self._record(line, 0)])
+        self._format, trial = named, self._intake(self.intake.columns, records)
+        for record in records:
+            with suppress(InputError):
+                trial.check(record, 0)
+                self._decided = True
+        if self._decided:
+            self.intake = self._intake(trial.decided(), records)
+
+    def read(self, line: bytes, number: int) -> Document | None:
+        """The line's document, or None if it is blank. An ``InputError`` spoils no later line."""
+        self.preview([line])
+        if (record := self._record(line, number)) is None:
+            return None
+        document = self.intake.check(record, number)
+        self.intake.settle()
+        if not self._announced:
+            self._announced = True
+            log.info(f"{self._name}: {self.intake.summary()}.")
+        return document
+
+    def _intake(self, held: Columns, sample: list[dict[Any, Any]]) -> Intake:
+        return Intake(
+            self._name, "line", self._layout, held, sample, required=self._required, stream=True
+        )
+
+    def _record(self, line: bytes, number: int) -> dict[Any, Any] | None:
+        text = decoded(line, self._layout.encoding or "utf-8", self._name, number).strip()
+        if not text:
+            return None
+        if self._format is None and _JSON_OBJECT(text):
+            self._format = "jsonl"
+        if self._format in (None, "lines"):
+            return {"text": text}
+        json_text.refuse_backup(line := text.encode(), self._name)
+        [(_, record)] = json_text.parse_lines([line], self._name, number)
+        return record

@@ -1,0 +1,101 @@
+"""Values inside a record's objects, named by dotted paths."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from graphstar.text.names import folded, matching
+
+Path = tuple[Any, ...]
+
+_GUESSED_DEPTH = 3
+
+
+def dotted(path: Path) -> str:
+    """A path as users write it.
+
+    >>> dotted(("fields", "summary"))
+    'fields.summary'
+    """
+    return ".".join(map(str, path))
+
+
+def find(record: Mapping[Any, Any], name: str) -> Path | None:
+    """The keys that lead to what a name spells, in any letter case. A key may itself hold dots.
+
+    >>> find({"Fields": {"summary": "Crash"}}, "fields.summary")
+    ('Fields', 'summary')
+    """
+    if keys := matching(record, name):
+        return (keys[0],)
+    for at in (at for at, character in enumerate(name) if character == "."):
+        for key in matching(record, name[:at]):
+            if isinstance(inner := record[key], dict) and (rest := find(inner, name[at + 1 :])):
+                return (key, *rest)
+    return None
+
+
+def value_at(record: Any, path: Path) -> Any:
+    """The value at the end of a path, or None where it leads nowhere.
+
+    >>> value_at({"a": {"b": 1}}, ("a", "b")), value_at({"a": None}, ("a", "b"))
+    (1, None)
+    """
+    for key in path:
+        record = record.get(key) if isinstance(record, dict) else None
+    return record
+
+
+def values_named(value: Any, name: str) -> list[Any]:
+    """All that a dotted name reaches, through lists of objects too.
+
+    >>> values_named({"tags": [{"Name": "a"}, {"Name": "b"}]}, "tags.name")
+    ['a', 'b']
+    """
+    if isinstance(value, list):
+        return [found for item in value for found in values_named(item, name)]
+    if not isinstance(value, dict):
+        return []
+    if keys := matching(value, name):
+        return [value[key] for key in keys]
+    return [
+        found
+        for at, character in enumerate(name)
+        if character == "."
+        for key in matching(value, name[:at])
+        for found in values_named(value[key], name[at + 1 :])
+    ]
+
+
+def roots(name: str) -> set[str]:
+    """The folded names of the fields in which a dotted name could start.
+
+    >>> sorted(roots("Fields.status"))
+    ['fields', 'fieldsstatus']
+    """
+    return {folded(name[:at]) for at, character in enumerate(f"{name}.") if character == "."}
+
+
+def without(record: Any, path: Path) -> Any:
+    """A copy of the objects along a path, less the value at its end.
+
+    >>> without({"a": {"b": 1, "c": 2}}, ("a", "b"))
+    {'a': {'c': 2}}
+    """
+    if not isinstance(record, dict) or path[0] not in record:
+        return record
+    if len(path) == 1:
+        return {key: value for key, value in record.items() if key != path[0]}
+    return record | {path[0]: without(record[path[0]], path[1:])}
+
+
+def inner_paths(record: Mapping[Any, Any], above: Path = ()) -> Iterator[Path]:
+    """The paths into a record's objects, as deep as a part is looked for.
+
+    >>> list(inner_paths({"id": 1, "fields": {"summary": "Crash"}}))
+    [('fields', 'summary')]
+    """
+    for key, value in record.items():
+        if above:
+            yield (*above, key)
+        if isinstance(value, dict) and len(above) + 1 < _GUESSED_DEPTH and "type" not in value:
+            yield from inner_paths(value, (*above, key))

@@ -1,0 +1,90 @@
+"""Tells an edit of a text from another text under the same id."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from graphstar.text.counts import count_terms
+from graphstar.text.document import Document
+from graphstar.text.tokens import Analyzer
+from graphstar.text.weights import Rarity, weigh
+
+# An edit keeps this much of the two texts' weight, or this much of the shorter one's.
+_LEAST_COSINE, _LEAST_SHARE = 0.3, 0.6
+FEW, MANY, SHARE = 5, 100, 1 / 5
+
+
+class Overwrite(NamedTuple):
+    """An id, and the two unrelated documents that have it.
+
+    >>> Overwrite("1", Document("1", "oil"), Document("1", "chess")).id
+    '1'
+    """
+
+    id: str
+    earlier: Document
+    later: Document
+
+
+def unrelated_rows(old: csr_array, new: csr_array, rarity: Rarity) -> np.ndarray:
+    """For each pair of rows of term counts, whether little of the old one is in the new one.
+
+    >>> texts = "The printer jams", "The printer jams on card", "Reset my password"
+    >>> counts = count_terms([Document("", text) for text in texts], Analyzer())
+    >>> unrelated_rows(counts[[0, 0]], counts[1:], Rarity.fit(counts)).tolist()
+    [False, True]
+    """
+    old, new = weigh(old, rarity), weigh(new, rarity)
+    shared, before, after = (_sums(a.multiply(b)) for a, b in ((old, new), (old, old), (new, new)))
+    least = np.minimum(
+        _LEAST_COSINE * np.sqrt(before * after), _LEAST_SHARE * np.minimum(before, after)
+    )
+    return (before > 0) & ((shared < least) | (after == 0))
+
+
+def same_heading(earlier: Document, later: Document) -> bool:
+    """Whether title and date show two versions to be one document, whatever their texts.
+
+    >>> same_heading(Document("1", "oil", "Prices"), Document("1", "gas", "Prices"))
+    False
+    """
+    heading = earlier.title, earlier.date
+    return all(heading) and heading == (later.title, later.date)
+
+
+def unrelated_versions(ids: Sequence[str], documents: Sequence[Document]) -> list[Overwrite]:
+    """The documents of one input that an unrelated later one with the same id would replace.
+
+    >>> documents = [Document("", "The printer jams"), Document("", "Reset my password")]
+    >>> [found.id for found in unrelated_versions(["1", "1"], documents)]
+    ['1']
+    """
+    last: dict[str, Document] = {}
+    pairs = []
+    for key, later in zip(ids, documents, strict=True):
+        earlier, last[key] = last.get(key), later
+        differs = earlier and (earlier.content, earlier.terms) != (later.content, later.terms)
+        if key and earlier and differs and not same_heading(earlier, later):
+            pairs.append(Overwrite(key, earlier, later))
+    if not pairs:
+        return []
+    both = [pair.earlier for pair in pairs] + [pair.later for pair in pairs]
+    counts = count_terms(both, Analyzer())
+    unrelated = unrelated_rows(counts[: len(pairs)], counts[len(pairs) :], Rarity.fit(counts))
+    return [pair for pair, lost in zip(pairs, unrelated, strict=True) if lost]
+
+
+def is_bulk(count: int, among: int) -> bool:
+    """Whether so many replaced texts, among those whose ids came again, are more than rewrites.
+
+    >>> is_bulk(10, 10), is_bulk(10, 260)
+    (True, False)
+    """
+    return count >= MANY or count >= max(FEW, SHARE * among)
+
+
+def _sums(rows: csr_array) -> np.ndarray:
+    owners = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    return np.bincount(owners, rows.data, rows.shape[0])
