@@ -1,13 +1,17 @@
 """Runs kernels that release the interpreter lock on all cores.
 
 Plain threads, unlike Numba's ``parallel=True``, are safe to call from several threads and after a
-fork, and let a progress bar and Ctrl-C through between blocks.
+fork, and let a progress bar and Ctrl-C through between blocks. They share only built-in locks and
+queues: Ctrl-C can leave those of ``threading`` and ``concurrent.futures`` locked for good.
 """
 
 import os
+import sys
+from _thread import LockType, allocate_lock, start_new_thread
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from queue import SimpleQueue
+from typing import Any, NamedTuple, TypeVar
 
 Block = TypeVar("Block")
 Result = TypeVar("Result")
@@ -16,14 +20,74 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 
 
 def spans(count: int, size: int) -> list[slice]:
-    """Cut ``range(count)`` into consecutive slices of at most ``size``."""
+    """Cut ``range(count)`` into consecutive slices of at most ``size``.
+
+    >>> spans(5, 3)
+    [slice(0, 3, None), slice(3, 5, None)]
+    """
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def in_threads(work: Callable[[Block], Result], blocks: Sequence[Block]) -> Iterator[Result]:
-    """Yield ``work(block)`` for each block, in order. Stopping early cancels the rest."""
+    """Yield ``work(block)`` for each block, in order.
+
+    No block is started once one has failed or the caller has stopped, and those under way are
+    waited for. So at most one error for each core is ever held, with the arrays of its frames.
+
+    >>> list(in_threads(abs, [-1, 2, -3]))
+    [1, 2, 3]
+    """
     if len(blocks) < 2:
         yield from map(work, blocks)
         return
-    with ThreadPoolExecutor(CORES) as pool:
-        yield from pool.map(work, blocks)
+    waiting = deque(enumerate(blocks))
+    locks = [allocate_lock() for _ in range(min(CORES, len(blocks)))]
+    finished: SimpleQueue[_Outcome] = SimpleQueue()
+    early: dict[int, _Outcome] = {}
+    outcome: _Outcome | None
+    try:
+        for busy in locks:
+            start_new_thread(_serve, (work, waiting, finished, busy))
+        for number in range(len(blocks)):
+            while number not in early:
+                outcome = finished.get()
+                early[outcome.number] = outcome
+            _, result, error = early.pop(number)
+            if error is not None:
+                raise error
+            yield result
+    finally:
+        waiting.clear()
+        # While Python shuts down, other threads no longer run.
+        for busy in () if sys.is_finalizing() else locks:
+            with busy:
+                pass
+        # An error refers to the frames that refer to it, which would keep their arrays alive.
+        outcome = error = None
+        while not finished.empty():
+            finished.get()
+
+
+class _Outcome(NamedTuple):
+    number: int
+    result: Any
+    error: BaseException | None
+
+
+def _serve(
+    work: Callable[[Block], Result],
+    waiting: deque[tuple[int, Block]],
+    finished: SimpleQueue[_Outcome],
+    busy: LockType,
+) -> None:
+    with busy:
+        while True:
+            try:
+                number, block = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                finished.put(_Outcome(number, work(block), None))
+            except BaseException as error:
+                waiting.clear()
+                finished.put(_Outcome(number, None, error))
