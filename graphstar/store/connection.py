@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from traceback import walk_tb
 from typing import Any
 
 import neo4j
@@ -13,6 +14,7 @@ from neo4j import exceptions
 
 from graphstar.errors import GraphstarError, InputError, ServerError, UnreachableError
 from graphstar.store.address import Address
+from graphstar.store.link import Link
 from graphstar.store.statements import statement
 
 RECORDS_AT_ONCE = 5_000
@@ -49,6 +51,10 @@ class Transaction:
         """The records, which are tuples that also know their columns, as they arrive."""
         return self._transaction.run(statement(name), parameters | {"collection": self._collection})
 
+    def stream_text(self, text: str, parameters: dict[str, Any]) -> neo4j.Result:
+        """The records of a statement that is not one of ours."""
+        return self._transaction.run(text.encode(errors="replace").decode(), parameters)
+
     def run(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
         result = self.stream(name, **parameters)
         columns = result.keys()
@@ -63,12 +69,14 @@ class Transaction:
 
 
 class Database:
-    """One server, connected to on first use and again after a failure. Not for several threads."""
+    """One server, connected to on first use and again after a failure. Not for several threads.
+
+    A connection is used again only if its last transaction ended in order. Any other is cut.
+    """
 
     def __init__(self, address: Address | None) -> None:
         self._given = self._address = address
-        self._driver: neo4j.Driver | None = None
-        self._session: neo4j.Session | None = None
+        self._link: Link | None = None
         self.has_answered = False
 
     def __str__(self) -> str:
@@ -77,30 +85,15 @@ class Database:
         database = self._given.database
         return self._given.uri + (f" (database {database})" if database else "")
 
-    @contextmanager
-    def transaction(self, collection: str = "") -> Iterator[Transaction]:
-        with self._translating():
-            if self._session is None:
-                self._session = self._new_session(neo4j.WRITE_ACCESS)
-            transaction = self._session.begin_transaction()
-            self.has_answered = True
-            try:
-                yield Transaction(transaction, collection)
-            except KeyboardInterrupt:
-                # The connection may be in mid-message. Closing it rolls back at once.
-                self.close()
-                raise
-            finally:
-                with suppress(exceptions.DriverError, exceptions.Neo4jError, OSError):
-                    transaction.close()
+    def transaction(self, collection: str = "") -> AbstractContextManager[Transaction]:
+        """A transaction that may write, for a ``with`` statement."""
+        return self._transaction(neo4j.WRITE_ACCESS, collection)
 
     def query(self, text: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
         """Run a user's statement where it cannot write, and roll it back besides."""
-        with self._translating(), self._new_session(neo4j.READ_ACCESS) as session:
-            transaction = session.begin_transaction()
-            self.has_answered = True
+        with self._transaction(neo4j.READ_ACCESS, "") as transaction:
             try:
-                return list(transaction.run(text.encode(errors="replace").decode(), parameters))
+                return list(transaction.stream_text(text, parameters))
             except exceptions.ClientError as error:
                 if isinstance(error, exceptions.AuthError):
                     raise
@@ -109,54 +102,52 @@ class Database:
                         "That statement writes, and only reading is allowed."
                     ) from None
                 raise InputError(f"Neo4j refused the statement: {error.message}") from None
-            finally:
-                transaction.close()
 
     def close(self) -> None:
-        session, driver = self._session, self._driver
-        self._session = self._driver = None
-        # The driver goes first, or the session would wait for the answer to an interrupted request.
-        for resource in (driver, session):
-            if resource is not None:
-                with suppress(exceptions.DriverError, exceptions.Neo4jError, OSError):
-                    resource.close()
-
-    def _new_session(self, mode: str) -> neo4j.Session:
-        if self._driver is None or self._address is None:
-            self._address = address = self._given or _local_address()
-            try:
-                if not address.uri.lower().startswith(("bolt", "neo4j")):
-                    raise ValueError("the browser's address, perhaps")
-                self._driver = neo4j.GraphDatabase.driver(
-                    address.uri,
-                    auth=(address.username, address.password),
-                    connection_timeout=10,
-                    telemetry_disabled=True,
-                    notifications_min_severity="OFF",
-                )
-            except (exceptions.ConfigurationError, ValueError):
-                raise InputError(
-                    f"{address.uri!r} is not a URI such as neo4j://host:7687. Check NEO4J_URI."
-                ) from None
-        return self._driver.session(
-            database=self._address.database,
-            default_access_mode=mode,
-            fetch_size=RECORDS_AT_ONCE,
-            bookmarks=self._session.last_bookmarks() if self._session else None,
-        )
+        """Roll back what is open and disconnect, without waiting for the server."""
+        if self._link:
+            self._link.cut()
 
     @contextmanager
-    def _translating(self) -> Iterator[None]:
-        try:
-            yield
-        except KeyboardInterrupt:
+    def _transaction(self, mode: str, collection: str) -> Iterator[Transaction]:
+        if self._link is None or not self._link.can_begin(mode):
             self.close()
+            self._link = self._connect()
+        link, transaction = self._link, None
+        try:
+            try:
+                transaction = link.begin(mode)
+                self.has_answered = True
+                yield Transaction(transaction, collection)
+            except Exception as error:
+                if transaction and not _broke_off_a_request(error):
+                    _roll_back(transaction)
+                raise
+            _roll_back(transaction)
+        except BaseException as error:
+            if _broke_off_a_request(error):
+                link.cut()
+            if isinstance(error, exceptions.Neo4jError | exceptions.DriverError):
+                raise self._translate(error) from error
             raise
-        except (exceptions.Neo4jError, exceptions.DriverError) as error:
-            translated = self._translate(error)
-            if type(translated) is UnreachableError:
-                self.close()
-            raise translated from error
+
+    def _connect(self) -> Link:
+        self._address = address = self._given or _local_address()
+        try:
+            if not address.uri.lower().startswith(("bolt", "neo4j")):
+                raise ValueError("the browser's address, perhaps")
+            driver = neo4j.GraphDatabase.driver(
+                address.uri,
+                auth=(address.username, address.password),
+                connection_timeout=10,
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+            )
+        except (exceptions.ConfigurationError, ValueError):
+            raise InputError(
+                f"{address.uri!r} is not a URI such as neo4j://host:7687. Check NEO4J_URI."
+            ) from None
+        return Link(driver, database=address.database, fetch_size=RECORDS_AT_ONCE)
 
     def _translate(self, error: exceptions.Neo4jError | exceptions.DriverError) -> GraphstarError:
         if isinstance(error, exceptions.DriverError):
@@ -182,6 +173,21 @@ class Database:
 
 # A collection dropped while we waited for its lock, a schema made twice at once, or a shutdown.
 _RACES = re.compile("EntityNotFound|AlreadyExists|Terminated|LockClientStopped|TransactionStart")
+
+
+def _broke_off_a_request(error: BaseException) -> bool:
+    """Whether it is an interruption, or came out of the driver and is not the server's answer."""
+    if not isinstance(error, Exception):
+        return True
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
+    in_driver = any(module.startswith("neo4j.") for module in modules)
+    return in_driver and not isinstance(error, exceptions.Neo4jError)
+
+
+def _roll_back(transaction: neo4j.Transaction) -> None:
+    """End it unless it is committed. If the server has gone, so has the transaction."""
+    with suppress(exceptions.DriverError, exceptions.Neo4jError, OSError):
+        transaction.close()
 
 
 def _local_address() -> Address:
