@@ -1,33 +1,33 @@
 """Runs a sentence-embedding model on ONNX Runtime, as the model's own files describe it."""
 
-import json
 import os
 import secrets
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import regex
 
 from graphstar.errors import InputError
 from graphstar.parallel import in_threads, spans
-from graphstar.progress import log
+from graphstar.text.model_files import (
+    NO_WEIGHTS,
+    RECIPE,
+    fetch_model,
+    find_weights,
+    is_absent,
+    read_settings,
+)
 
-# Both libraries report usage unless they find these when they are first imported.
+# ONNX Runtime reports usage unless it finds this when it is first imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 from fastembed import TextEmbedding
 from fastembed.common.model_description import ModelSource, PoolingType
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError
 
-_WEIGHTS = ("onnx/model.onnx", "model.onnx")
-_RECIPE = ("modules.json", "1_Pooling/config.json", "sentence_bert_config.json")
-_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
 _POOLINGS = {
     "mean": PoolingType.MEAN,
     "mean_tokens": PoolingType.MEAN,
@@ -38,6 +38,8 @@ _POOLINGS = {
 _BATCH_TOKENS = 512
 # Far more than a token spans, so that the tokenizer need not read a book to keep its first page.
 _TOKEN_CHARACTERS = 32
+# Normalising is quadratic in a run of marks. No language needs over 30 (Unicode's Annex 15).
+_EXCESS_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 
 
 class OnnxEncoder:
@@ -50,12 +52,11 @@ class OnnxEncoder:
             if local.is_dir():
                 self._load(local, local)
             else:
-                folder = _download(model, *_RECIPE, *_FILES, *_WEIGHTS, "*model.onnx?data")
-                self._load(folder, _recipe_folder(folder))
+                self._load(*fetch_model(model))
         # ONNX Runtime, the tokenizer and the hub's client share no narrower class of error.
         except Exception as error:
             cause = "it is neither a folder nor a model that the hub lets you fetch"
-            if not _is_absent(error):
+            if not is_absent(error):
                 cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise InputError(f"Cannot load the model {model!r}: {cause}.") from error
 
@@ -63,13 +64,10 @@ class OnnxEncoder:
         return self._reload
 
     def _load(self, folder: Path, recipe: Path) -> None:
-        weights = next((name for name in _WEIGHTS if (folder / name).is_file()), None)
+        weights = find_weights(folder)
         if weights is None:
-            raise ValueError(
-                f"it has no {' or '.join(_WEIGHTS)}. Use an ONNX export, such as "
-                "Xenova/all-MiniLM-L6-v2"
-            )
-        modules, pooling, limits = (_read(recipe / name) for name in _RECIPE)
+            raise ValueError(NO_WEIGHTS)
+        modules, pooling, limits = (read_settings(recipe / name) for name in RECIPE)
         steps = {module["type"].rpartition(".")[2] for module in modules}
         # Only an export of the whole pipeline holds the layers that follow the pooling.
         whole = "Dense" in steps
@@ -97,6 +95,7 @@ class OnnxEncoder:
         Padding would change the rounding, so only texts of equally many tokens run together.
         """
         limit = self.max_tokens * _TOKEN_CHARACTERS
+        texts = [text if text.isascii() else _EXCESS_MARKS.sub(r"\1", text) for text in texts]
         # The tokenizer refuses half a surrogate pair.
         texts = [text[:limit].encode(errors="replace").decode() for text in texts]
         texts = [unicodedata.normalize("NFC", text) for text in texts]
@@ -112,42 +111,9 @@ class OnnxEncoder:
         return np.concatenate(list(parts))[np.concatenate(batches).argsort()]
 
 
-def _download(model: str, *patterns: str) -> Path:
-    """The hub's cached folder for a model. A model once fetched is never updated."""
-    with suppress(LocalEntryNotFoundError):
-        return Path(snapshot_download(model, allow_patterns=[*patterns], local_files_only=True))
-    log.info("Fetching %s from the model hub.", model)
-    return Path(snapshot_download(model, allow_patterns=[*patterns]))
-
-
-def _recipe_folder(folder: Path) -> Path:
-    """An export often leaves out how to pool, and names the model that says."""
-    origin = _read(folder / "config.json").get("_name_or_path")
-    if origin and not (folder / _RECIPE[0]).is_file():
-        try:
-            return _download(origin, *_RECIPE)
-        except (OSError, HFValidationError) as error:
-            if not _is_absent(error):
-                raise
-    return folder
-
-
-def _is_absent(error: BaseException | None) -> bool:
-    """Whether the hub has no such model to give, as opposed to failing for now."""
-    if isinstance(error, LocalEntryNotFoundError):
-        error = error.__cause__
-    if isinstance(error, HfHubHTTPError):
-        return error.response.status_code in (401, 403, 404)
-    return isinstance(error, HFValidationError)
-
-
 def _pooling(config: dict[str, Any]) -> PoolingType:
     flags = [key for key, on in config.items() if key.startswith("pooling_mode_") and on]
     mode = config.get("pooling_mode") or "+".join(flags).replace("pooling_mode_", "") or "mean"
     if mode not in _POOLINGS:
         raise ValueError(f"its pooling is {mode}, and only mean, CLS and last token are supported")
     return _POOLINGS[mode]
-
-
-def _read(path: Path) -> Any:
-    return json.loads(path.read_bytes()) if path.is_file() else {}
