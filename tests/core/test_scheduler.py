@@ -14,6 +14,7 @@ from graphstar.core.join import join
 from graphstar.core.scheduler import run_blocks
 from graphstar.core.similarity import as_vectors
 from graphstar.errors import EdgeBudgetError, InputError, ServerError
+from tests.watch.running import PATIENCE
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 ROWS = np.random.default_rng(0).normal(size=(2500, 32)) / np.arange(1, 33)
@@ -27,6 +28,8 @@ def scheduler():
         LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster,
     ):
         yield cluster.scheduler_address
+        # Closing can hang while the workers that a test has killed are being replaced.
+        cluster.wait_for_workers(2, timeout=PATIENCE)
 
 
 def test_threads_yield_in_order():

@@ -1,7 +1,6 @@
 """Writers beside writers, and readers beside both, in processes and in threads."""
 
 import random
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -9,6 +8,7 @@ from functools import partial
 import pytest
 
 from graphstar.errors import NotFoundError
+from graphstar.progress import log
 from tests.faults.scenarios import SIZE, picture, populate, records, small_batches
 from tests.faults.victims import FORK, PATIENCE, at_step, child, exit_code, rounds
 
@@ -128,13 +128,21 @@ def test_readers_beside_drops_find_all_or_nothing(collection, connect):
 
 
 def test_a_waiter_is_told_why_and_does_not_take_a_running_lease(
-    collection, connect, rehearsal, caplog
+    collection, connect, rehearsal, caplog, monkeypatch
 ):
     step, reached = rehearsal("first load").draw(0, "staging", ["committed"]), FORK.Event()
+    told = FORK.Event()
+
+    def notice(record):
+        if "large change" in record.getMessage():
+            told.set()
+        return True
+
+    monkeypatch.setattr(log, "filters", [notice])
 
     def pause():
         reached.set()
-        time.sleep(0.5)
+        assert told.wait(PATIENCE)
 
     def load():
         with connect(collection.name) as own, at_step(step, pause, 200, milliseconds=60_000):

@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import sys
 import time
 from contextlib import suppress
 
@@ -110,11 +111,10 @@ def test_ctrl_c_leaves_the_same_object_usable(
 
     def work():
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        own = connect(collection.name)
-        with (
-            at_step(step, signalling(signal.SIGINT, seed), scenario.batch),
-            pytest.raises(KeyboardInterrupt),
-        ):
+        own, press = connect(collection.name), signalling(signal.SIGINT, seed)
+        # Python drops an interruption that meets a finalizer, and a user then presses again.
+        sys.unraisablehook = lambda lost: lost.exc_type is KeyboardInterrupt and press()
+        with at_step(step, press, scenario.batch), pytest.raises(KeyboardInterrupt):
             scenario.work(own, backup)
             time.sleep(PATIENCE)
         found = picture(own)

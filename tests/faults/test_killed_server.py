@@ -38,7 +38,7 @@ def fresh(stack):
 def pausing(collection, name, step, backup, reached, go):
     def pause():
         reached.set()
-        go.wait()
+        go.acquire()
 
     def work():
         with graphstar.open(collection.name) as own, at_step(step, pause, SCENARIOS[name].batch):
@@ -50,7 +50,8 @@ def pausing(collection, name, step, backup, reached, go):
 @pytest.mark.parametrize("seed", [seed for (seed,) in rounds([()], 1, 0.04)])
 def test_server_dies_under_several_clients(seed, local, backup, rehearsal, tmp_path):
     """Each client is in the middle of other work. Half of them die with the server."""
-    draw, go, feed = random.Random(seed), FORK.Event(), tmp_path / "feed.jsonl"
+    # Not an event: a client that is killed as it wakes would keep the event's lock from the rest.
+    draw, go, feed = random.Random(seed), FORK.Semaphore(0), tmp_path / "feed.jsonl"
     cases = [CASES[(seed * AT_ONCE + i) * 7 % len(CASES)] for i in range(AT_ONCE)]
     with ExitStack() as stack:
         watched, clients = fresh(stack), []
@@ -70,7 +71,8 @@ def test_server_dies_under_several_clients(seed, local, backup, rehearsal, tmp_p
 
         server = psutil.Process(local.status().pid)
         append(feed, records(range(10, 20)))
-        go.set()
+        for _ in clients:
+            go.release()
         time.sleep(draw.uniform(0, 0.03))
         server.send_signal(signal.SIGTERM if seed % 4 == 3 else signal.SIGKILL)
         for *_, process in clients[seed % 2 :: 2]:

@@ -6,6 +6,8 @@ import os
 import random
 import signal
 import threading
+import time
+from _thread import start_new_thread
 from contextlib import contextmanager
 
 from tests.faults.scenarios import SCENARIOS, small_batches, stepping
@@ -59,4 +61,10 @@ def signalling(number, seed=None):
         return lambda: signal.raise_signal(number)
     delay = random.Random(seed).uniform(0, 0.01)
     target = threading.main_thread().ident
-    return lambda: threading.Timer(delay, signal.pthread_kill, [target, number]).start()
+
+    def later():
+        time.sleep(delay)
+        signal.pthread_kill(target, number)
+
+    # The signal could meet `Thread.start` itself, whose locks do not survive one.
+    return lambda: start_new_thread(later, ())
