@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numba import njit
+
+from graphstar.kernels import kernel
 
 
 @dataclass
@@ -45,7 +46,7 @@ def factorize(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return table.keys[: table.size], numbers
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _look_up(
     known: np.ndarray,
     cells: np.ndarray,

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from graphstar.core.similarity import (
@@ -16,6 +15,7 @@ from graphstar.core.similarity import (
     squared_norms,
 )
 from graphstar.errors import InputError
+from graphstar.kernels import kernel
 from graphstar.parallel import spans
 
 INNER = "inner"
@@ -84,7 +84,7 @@ def stacked(top: Vectors, bottom: Vectors) -> Vectors:
     return sparse.vstack([sparse.csr_array(top), sparse.csr_array(bottom)], format="csr")
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def to_measure(values: np.ndarray, x: np.ndarray, y: np.ndarray, measure: int) -> np.ndarray:
     """Turn a matrix of inner products into similarities, given its sides' squared norms."""
     for i in range(len(x)):

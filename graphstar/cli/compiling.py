@@ -7,6 +7,10 @@ from typing import Any
 from graphstar.progress import log
 
 MESSAGE = "Compiling for this machine. It can take a minute; later runs reuse the result."
+UNCACHED_MESSAGE = (
+    "Compiling for this machine. It can take a minute; set NUMBA_CACHE_DIR to a folder that only "
+    "you can write to, and later runs will reuse the result."
+)
 
 
 @cache
@@ -29,8 +33,9 @@ def _listen() -> None:
 
     class Listener(event.Listener):
         def on_start(self, compilation: Any) -> None:
-            if compilation.data["dispatcher"].py_func.__module__.startswith("graphstar."):
-                _tell()
+            kernel = compilation.data["dispatcher"]
+            if kernel.py_func.__module__.startswith("graphstar."):
+                _tell(MESSAGE if kernel.stats.cache_path else UNCACHED_MESSAGE)
 
         def on_end(self, compilation: Any) -> None:
             pass
@@ -39,5 +44,5 @@ def _listen() -> None:
 
 
 @cache
-def _tell() -> None:
-    log.info(MESSAGE)
+def _tell(message: str) -> None:
+    log.info(message)

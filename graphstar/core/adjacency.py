@@ -1,7 +1,8 @@
 """Turns pairs into the arrays of a symmetric CSR matrix, sorted, in linear time and in place."""
 
 import numpy as np
-from numba import njit
+
+from graphstar.kernels import kernel
 
 
 def adjacency(
@@ -27,14 +28,14 @@ def adjacency(
     return indptr, neighbours.view(np.int32), weights
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _count(a: np.ndarray, b: np.ndarray, below: np.ndarray, above: np.ndarray) -> None:
     for i in range(len(a)):
         below[max(a[i], b[i])] += 1
         above[min(a[i], b[i])] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _fill_lower(
     a: np.ndarray,
     b: np.ndarray,
@@ -49,7 +50,7 @@ def _fill_lower(
         neighbours[slot], weights[slot], free[row] = column, weight[i], slot + np.uint64(1)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _mirror(
     starts: np.ndarray,
     stops: np.ndarray,

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from graphstar.core.prefixes import Placed
+from graphstar.kernels import kernel
 
 _BATCH = 1 << 15
 _SCANNED_PER_POSTING = 6
@@ -59,7 +59,7 @@ def candidates(placed: Placed, tile: slice, queries: slice, bar: float) -> Itera
         yield Candidates(*(column[:count] for column in found))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _make_room(placed: Placed, first: int, stop: int, starts: np.ndarray) -> int:
     for place in range(first, stop):
         for k in range(placed.starts[place], placed.starts[place + 1]):
@@ -70,7 +70,7 @@ def _make_room(placed: Placed, first: int, stop: int, starts: np.ndarray) -> int
     return room
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _post(placed: Placed, index: _Index, base: int, first: int, stop: int) -> None:
     for place in range(first, stop):
         for k in range(placed.starts[place], placed.starts[place + 1]):
@@ -81,7 +81,7 @@ def _post(placed: Placed, index: _Index, base: int, first: int, stop: int) -> No
                 index.stops[term] += 1
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _score(
     placed: Placed,
     index: _Index,

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from graphstar.core.graph import Graph
+from graphstar.kernels import kernel
 
 
 class Cover(NamedTuple):
@@ -37,7 +37,7 @@ def overlapping_stars(graph: Graph, center: np.ndarray) -> list[list[int]]:
     return [stars[carrier] for carrier in graph.carrier.tolist()]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _cover(
     carrier: np.ndarray, indptr: np.ndarray, neighbours: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial, reduce
 
 import numpy as np
-from numba import njit
 
 from graphstar.core.candidates import Candidates, candidates
 from graphstar.core.prefixes import Placed, place_rows
 from graphstar.core.similarity import TOLERANCE, Vectors, measure_number, squared_norms
 from graphstar.core.unit import serial_blas, unit_rows
+from graphstar.kernels import kernel
 from graphstar.parallel import CORES, in_threads, spans
 
 STEPS = 1000
@@ -65,7 +65,7 @@ def _dense_scores(
         yield Candidates(offsets[: len(scores)] + first, targets[: len(scores)], scores)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _tally(
     queries: np.ndarray,
     targets: np.ndarray,

@@ -8,10 +8,10 @@ For the pairs that pass, a *neck* of further components, built likewise, tighten
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
 from graphstar.core.similarity import inner_products
 from graphstar.core.unit import unit_rows
+from graphstar.kernels import kernel
 from graphstar.parallel import in_threads, spans
 
 _TILE = 512
@@ -89,7 +89,7 @@ def _split(unit: np.ndarray, axes: np.ndarray, size: int) -> list[np.ndarray]:
     return parts
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _check(
     heads: np.ndarray,
     necks: np.ndarray,

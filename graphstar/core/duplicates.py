@@ -1,9 +1,9 @@
 """Finds rows with identical vectors."""
 
 import numpy as np
-from numba import njit
 
 from graphstar.core.similarity import SparseRows, Vectors
+from graphstar.kernels import kernel
 from graphstar.keytable import factorize
 
 
@@ -39,7 +39,7 @@ def carriers(vectors: Vectors) -> np.ndarray:
     return carrier
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _hash_rows(
     indptr: np.ndarray, columns: np.ndarray, bits: np.ndarray, dense: bool
 ) -> np.ndarray:

@@ -6,10 +6,10 @@ Flat arrays can be handed to kernels, and saved and memory-mapped without conver
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
+from graphstar.kernels import kernel
 from graphstar.keytable import KeyTable
 from graphstar.text.counts import term_matrix
 
@@ -115,7 +115,7 @@ class Lists:
         _append(self.bounds.buffer, *pool, used, rows, targets, values)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _reserve(bounds: np.ndarray, rows: np.ndarray) -> int:
     """Note a new capacity for each list that ``rows`` would overfill; return their sum."""
     for row in rows:
@@ -130,7 +130,7 @@ def _reserve(bounds: np.ndarray, rows: np.ndarray) -> int:
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _append(
     bounds: np.ndarray,
     pool_targets: np.ndarray,

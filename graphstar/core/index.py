@@ -1,11 +1,11 @@
 """Growing sets of vectors that can score a few of their rows against all the others."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from graphstar.core.growable import END, START, Column, Lists, TermRows
 from graphstar.core.similarity import SparseRows, squared_norms
+from graphstar.kernels import kernel
 from graphstar.keytable import KeyTable
 
 
@@ -86,7 +86,7 @@ class DenseIndex:
         return scores
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _accumulate(
     terms: np.ndarray,
     weights: np.ndarray,

@@ -8,7 +8,6 @@ from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from graphstar.core.dense_join import DenseJoin
 from graphstar.core.graph import Edges
@@ -23,12 +22,13 @@ from graphstar.core.similarity import (
 from graphstar.core.sparse_join import SparseJoin
 from graphstar.core.unit import serial_blas
 from graphstar.errors import EdgeBudgetError
+from graphstar.kernels import kernel
 from graphstar.parallel import spans
 from graphstar.progress import progress
 
 
 class _Job(NamedTuple):
-    kernel: SparseJoin | DenseJoin
+    proposer: SparseJoin | DenseJoin
     norms: np.ndarray
     threshold: float
     measure: int
@@ -61,10 +61,11 @@ def join(
     method = DenseJoin if isinstance(vectors, np.ndarray) else SparseJoin
     parts = [Edges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))]
     with serial_blas(vectors):
-        kernel = method(vectors, norms, _least_cosine(threshold, measure))
+        proposer = method(vectors, norms, _least_cosine(threshold, measure))
         budget = len(norms) ** 2 if max_edges is None else max_edges
-        job = _Job(kernel, norms, threshold, number, budget, {})
-        blocks, found = list(enumerate(_blocks(len(norms), kernel.tile_size, kernel.run_size))), 0
+        job = _Job(proposer, norms, threshold, number, budget, {})
+        blocks = list(enumerate(_blocks(len(norms), proposer.tile_size, proposer.run_size)))
+        found = 0
         with (
             closing(run_blocks(_run_block, job, blocks, scheduler)) as results,
             progress("Finding neighbours", len(blocks)) as advance,
@@ -93,7 +94,7 @@ def _least_cosine(threshold: float, measure: str) -> float:
 def _run_block(job: _Job, numbered: tuple[int, tuple[slice, slice]]) -> list[Edges]:
     number, block = numbered
     parts, found, least = [], 0, least_similarity(job.threshold)
-    for a, b, products in job.kernel.products(block):
+    for a, b, products in job.proposer.products(block):
         a, b = a.astype(np.int32), b.astype(np.int32)
         if count := _decide(a, b, products, job.norms, job.measure, least):
             parts.append(Edges(a[:count].copy(), b[:count].copy(), products[:count].copy()))
@@ -102,7 +103,7 @@ def _run_block(job: _Job, numbered: tuple[int, tuple[slice, slice]]) -> list[Edg
     return parts
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _decide(
     a: np.ndarray, b: np.ndarray, values: np.ndarray, norms: np.ndarray, measure: int, least: float
 ) -> int:

@@ -10,9 +10,9 @@ product of their norms (Bayardo, Ma and Srikant's prefix filter, with a Cauchy-S
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from graphstar.kernels import kernel
 from graphstar.keytable import factorize
 
 _LEVELS_PER_OCTAVE = 4
@@ -72,7 +72,7 @@ def place_rows(
     return placed
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _find_ends(
     starts: np.ndarray,
     terms: np.ndarray,
@@ -96,7 +96,7 @@ def _find_ends(
         ends[row] = end
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _copy_rows(
     starts: np.ndarray,
     terms: np.ndarray,

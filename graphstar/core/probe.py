@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from graphstar.core.graph import Edges
 from graphstar.core.index import DenseIndex, SparseIndex
 from graphstar.core.similarity import least_similarity, similarities
 from graphstar.errors import GraphstarError
+from graphstar.kernels import kernel
 from graphstar.parallel import in_threads, spans
 
 NEAREST = 8
@@ -67,7 +67,7 @@ def probe(
     return Edges(*map(np.concatenate, zip(*found, strict=True))), nearest
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _pick(
     scores: np.ndarray,
     rows: np.ndarray,

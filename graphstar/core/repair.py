@@ -7,9 +7,9 @@ Rows and groups that are gone stay in the arrays, and are skipped.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from graphstar.core.growable import END, START
+from graphstar.kernels import kernel
 
 # The columns of Board.cells. The first three describe a row, the others a group.
 GROUP, ALIVE, NEXT, CARRIER, DEGREE, CENTER, HOME, FLAGS = range(8)
@@ -32,7 +32,7 @@ class Board(NamedTuple):
     letters: np.ndarray
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def regroup(
     board: Board, removed: np.ndarray, first: int, last: int
 ) -> tuple[np.ndarray, np.ndarray, int]:
@@ -64,7 +64,7 @@ def regroup(
     return np.array(touched), former, lost
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def repair(board: Board, touched: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Mend the cover around ``touched``; return the rows with a new degree, and with a new home.
 
@@ -119,7 +119,7 @@ def repair(board: Board, touched: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.array(new_degree), np.array(new_home)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def carried(board: Board, moved: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The edges at the ``moved`` groups (as groups and pool positions), and those groups' rows."""
     cells = board.cells
@@ -137,7 +137,7 @@ def carried(board: Board, moved: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
     return np.array(groups), np.array(positions), np.array(rows)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _choose_home(board: Board, group: int) -> bool:
     cells = board.cells
     home, best = cells[group, CARRIER], 1.0
@@ -154,14 +154,14 @@ def _choose_home(board: Board, group: int) -> bool:
     return changed
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _note(cells: np.ndarray, seen: list[int], group: int) -> None:
     if not cells[group, FLAGS] & SEEN:
         cells[group, FLAGS] |= SEEN
         seen.append(group)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _members(cells: np.ndarray, group: int) -> list[int]:
     """A group's living rows. Dead ones are cut from its chain on the way."""
     members, last = [0][:0], _wide(group)
@@ -176,14 +176,14 @@ def _members(cells: np.ndarray, group: int) -> list[int]:
     return members
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _neighbours(board: Board, group: int) -> list[int]:
     """The pool positions of a group's living neighbours."""
     span = range(board.bounds[group, START], board.bounds[group, END])
     return [at for at in span if board.copies[board.neighbours[at]]]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _precedes(board: Board, a: int, b: int) -> bool:
     """Whether row ``a`` has the smaller id."""
     i, j = board.offsets[a], board.offsets[b]
@@ -194,7 +194,7 @@ def _precedes(board: Board, a: int, b: int) -> bool:
     return j < board.offsets[b + 1]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _outranks(board: Board, a: int, b: int) -> bool:
     cells = board.cells
     if cells[a, DEGREE] != cells[b, DEGREE]:
@@ -203,7 +203,7 @@ def _outranks(board: Board, a: int, b: int) -> bool:
 
 
 # heapq cannot take this order, since ids of any length break its ties.
-@njit(cache=True, nogil=True)
+@kernel()
 def _push(board: Board, heap: list[int], group: int) -> None:
     if board.cells[group, FLAGS] & QUEUED:
         return
@@ -216,7 +216,7 @@ def _push(board: Board, heap: list[int], group: int) -> None:
     heap[at] = group
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _pop(board: Board, heap: list[int]) -> int:
     top, last, at = heap[0], heap.pop(), 0
     while 2 * at + 1 < len(heap):

@@ -7,10 +7,10 @@ order of the additions alone fixes the result, on every machine.
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from graphstar.errors import InputError
+from graphstar.kernels import kernel
 
 TOLERANCE = 1e-6
 MEASURES = ("cosine", "dice", "jaccard")
@@ -108,7 +108,7 @@ def inner_products(vectors: Vectors | SparseRows, a: np.ndarray, b: np.ndarray) 
     return _sparse_products(vectors.indptr, vectors.indices, vectors.data, a, b)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def measure_pair(product: float, x: float, y: float, measure: int) -> float:
     """The similarity of two rows, from their inner product and squared norms."""
     if product == 0:
@@ -122,14 +122,14 @@ def measure_pair(product: float, x: float, y: float, measure: int) -> float:
     return min(np.rint(value * 1e12) / 1e12, 1.0)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _measure_all(products: np.ndarray, x: np.ndarray, y: np.ndarray, measure: int) -> np.ndarray:
     for i in range(len(products)):
         products[i] = measure_pair(products[i], x[i], y[i], measure)
     return products
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _dense_products(vectors: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Four interleaved sums: a fixed order in which no addition waits for the one before."""
     products = np.empty(len(a))
@@ -148,7 +148,7 @@ def _dense_products(vectors: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.nda
     return products
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sparse_products(
     indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, a: np.ndarray, b: np.ndarray
 ) -> np.ndarray:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from graphstar.core.candidates import candidates
 from graphstar.core.prefixes import Placed, place_rows
+from graphstar.kernels import kernel
 
 _PREFIX_SHARE = 0.6
 _BUSY_TILE = 4096
@@ -37,7 +37,7 @@ class SparseJoin:
             yield self.placed.rows.take(queries), self.placed.rows.take(targets), products
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _multiply(
     placed: Placed,
     queries: np.ndarray,

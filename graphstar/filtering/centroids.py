@@ -7,7 +7,6 @@ document, over the length of the members' sum, so one code serves terms and dens
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from graphstar.core.cover import offline_cover
@@ -18,6 +17,7 @@ from graphstar.core.similarity import Vectors, squared_norms
 from graphstar.core.threshold import DEFAULT_MAX_EDGES
 from graphstar.core.unit import unit_rows
 from graphstar.filtering.judgements import Verdicts
+from graphstar.kernels import kernel
 from graphstar.search.scoring import Index, blocks, cosines
 
 # Cosines are float32 sums here, and a training document must reach a threshold set by itself.
@@ -87,7 +87,7 @@ def star_groups(graph: Graph, *, whole: bool) -> np.ndarray:
     return np.where(cover.center | whole, cover.home, -1)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _filter(
     cosines: np.ndarray,
     group: np.ndarray,

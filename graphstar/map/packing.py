@@ -1,7 +1,8 @@
 """Moves disks apart until none overlaps another."""
 
 import numpy as np
-from numba import njit
+
+from graphstar.kernels import kernel
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 MOST_SWEEPS = 200
@@ -62,7 +63,7 @@ def pack(points: np.ndarray, radii: np.ndarray, wall: float = np.inf) -> np.ndar
     return points / nudge(points, radii, 0)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _near(points: np.ndarray, radii: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, float]:
     """Pairs that touch or nearly do, found by a sweep over the disks in ``order`` of left edge.
 
@@ -83,7 +84,7 @@ def _near(points: np.ndarray, radii: np.ndarray, order: np.ndarray) -> tuple[np.
     return pairs[:found], tightest
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _part(
     points: np.ndarray, radii: np.ndarray, pairs: np.ndarray, wall: float, steps: int
 ) -> None:

@@ -3,7 +3,6 @@
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from graphstar.core.graph import Edges
@@ -11,6 +10,7 @@ from graphstar.core.growable import END, START, Lists
 from graphstar.core.index import DenseIndex, SparseIndex
 from graphstar.core.probe import SCORES_AT_ONCE, SLACK
 from graphstar.core.similarity import Vectors, least_similarity, similarities, squared_norms
+from graphstar.kernels import kernel
 from graphstar.parallel import spans
 from graphstar.text.counts import term_matrix
 
@@ -111,7 +111,7 @@ def sum_postings(
     return scores
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _sum(
     indptr: np.ndarray,
     terms: np.ndarray,

@@ -1,8 +1,12 @@
 """Where a Neo4j server is, and where graphstar keeps its own files."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+
+# For a user who has no home: a folder that nobody can make.
+_NO_HOME = Path(os.devnull, "no-home").absolute()
 
 
 @dataclass(frozen=True)
@@ -16,10 +20,32 @@ class Address:
 
 
 def home() -> Path:
-    """``GRAPHSTAR_HOME``, or else the platform's user data folder. It may not exist yet."""
-    chosen = os.environ.get("GRAPHSTAR_HOME")
-    if chosen:
-        return Path(chosen).expanduser().absolute()
-    import platformdirs
+    """``GRAPHSTAR_HOME``, or else the platform's user data folder.
 
-    return platformdirs.user_data_path("graphstar", appauthor=False)
+    It may not exist yet, and it may be impossible to make.
+
+    >>> home().is_absolute()
+    True
+    """
+    return _users_folder("data", os.environ.get("GRAPHSTAR_HOME"))
+
+
+def downloads() -> Path:
+    """The platform's user cache folder if it can be written to, or else ``cache`` in the home."""
+    from graphstar.folders import can_write
+
+    usual = _users_folder("cache")
+    return usual if can_write(usual) else home() / "cache"
+
+
+def _users_folder(kind: str, chosen: str | None = None) -> Path:
+    # For a user with no home, `~` is an error or stays as it is, by library and version.
+    with suppress(RuntimeError):
+        if chosen:
+            return Path(chosen).expanduser().absolute()
+        import platformdirs
+
+        folder = getattr(platformdirs.PlatformDirs("graphstar", False), f"user_{kind}_path")
+        if not folder.parts[0].startswith("~"):
+            return folder.absolute()
+    return _NO_HOME

@@ -9,9 +9,9 @@ from itertools import chain, compress
 from threading import Lock
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from graphstar.kernels import kernel
 from graphstar.keytable import KeyTable, factorize
 from graphstar.text.tokens import WORD_JOINERS, WORD_SIGNS, Analyzer, term_keys
 
@@ -102,7 +102,7 @@ def _tally(
     return matrix.tocsc().tocsr()
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _cut(data: np.ndarray, kinds: np.ndarray, hashes: np.ndarray, edges: np.ndarray) -> int:
     """Fill in each chunk's hash, start and stop; return their number. ``data`` ends in a space.
 
@@ -123,7 +123,7 @@ def _cut(data: np.ndarray, kinds: np.ndarray, hashes: np.ndarray, edges: np.ndar
     return found >> 1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_up(
     rows: np.ndarray,
     chunks: np.ndarray,

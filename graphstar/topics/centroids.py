@@ -1,10 +1,10 @@
 """What the sums of groups of unit vectors tell: how alike a group is, and where a row fits best."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from graphstar.core.similarity import Vectors
+from graphstar.kernels import kernel
 from graphstar.topics.communities import Network
 
 _ROUNDS = 3
@@ -67,7 +67,7 @@ def _products(
     return _multiply(rows, held, wanted, vectors.data, vectors.shape[1])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _multiply(
     vectors: tuple, groups: tuple, asked: tuple, weights: np.ndarray, width: int
 ) -> tuple[np.ndarray, np.ndarray]:

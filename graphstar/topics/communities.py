@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
+
+from graphstar.kernels import kernel
 
 _MOST_VISITS = 4
 
@@ -79,7 +80,7 @@ def settled(
     return renumbered(labels)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _contract(
     network: Network, labels: np.ndarray, order: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -99,7 +100,7 @@ def _contract(
     return starts, others, weights
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _move(network: Network, price: float, queue: np.ndarray, labels: np.ndarray) -> None:
     """Visit every node, and again when a neighbour has moved, up to a few visits on average."""
     starts, others, weights, volumes = network

@@ -4,11 +4,11 @@ from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from graphstar.core import unit
 from graphstar.core.similarity import Vectors, squared_norms
+from graphstar.kernels import kernel
 from graphstar.parallel import in_threads, spans
 from graphstar.topics.centroids import members
 
@@ -116,7 +116,7 @@ def _compare(
         _offer_block(rows[asking[span]] @ others.T, asking[span], names, found)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _insert(found: Neighbours, row: int, other: int, similarity: float) -> np.float32:
     """Put ``other`` among the row's neighbours; return the similarity that the next must beat."""
     rows, similarities = found
@@ -129,7 +129,7 @@ def _insert(found: Neighbours, row: int, other: int, similarity: float) -> np.fl
     return similarities[row, -1]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _offer_block(
     block: np.ndarray, asking: np.ndarray, names: np.ndarray, found: Neighbours
 ) -> None:
@@ -141,7 +141,7 @@ def _offer_block(
                 least = _insert(found, row, names[j], block[i, j])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _scan(
     vectors: tuple, postings: tuple, budget: float, start: int, stop: int, found: Neighbours
 ) -> None:

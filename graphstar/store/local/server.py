@@ -1,6 +1,7 @@
 """The client's side of the local server. It imports little, since every command loads it."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,18 +42,13 @@ class LocalServer:
         """
         folder, requested = self._folder, requested_release()
         self.touch()
-        try:
+        with _needing_its_folder():
             if not (record := folder.answering()):
                 from graphstar.store.local.startup import start_up
 
                 record = start_up(folder)
             if keep:
                 folder.keep.touch()
-        except OSError as error:
-            raise ServerError(
-                f"Cannot set up the local Neo4j: {error}. Make that place writable, "
-                "or set GRAPHSTAR_HOME or NEO4J_URI."
-            ) from error
         if requested and requested.version != record.neo4j:
             raise ServerError(
                 f"The local server runs Neo4j {record.neo4j}, but {SETTING} asks for "
@@ -66,18 +62,20 @@ class LocalServer:
 
         from graphstar.store.local.processes import shut_down
 
-        while self._folder.lock.exists():
-            shut_down(self._folder)
-            with suppress(Timeout), FileLock(self._folder.lock, timeout=0.1):
-                return
+        with _needing_its_folder():
+            while self._folder.lock.exists():
+                shut_down(self._folder)
+                with suppress(Timeout), FileLock(self._folder.lock, timeout=0.1):
+                    return
 
     def status(self) -> ServerStatus:
         """Look, without starting anything or counting as use."""
         from graphstar.store.local import processes
 
         folder = self._folder
-        serving = processes.serving(folder)
-        latest = serving or folder.read()
+        with _needing_its_folder():
+            serving = processes.serving(folder)
+            latest = serving or folder.read()
         return ServerStatus(
             running=serving is not None,
             address=self._address(serving) if serving else None,
@@ -103,3 +101,14 @@ class LocalServer:
                 f"({error.strerror}). Restore that file, or set GRAPHSTAR_HOME to another folder."
             ) from error
         return Address(f"bolt://{HOST}:{record.port}", "neo4j", password, "neo4j")
+
+
+@contextmanager
+def _needing_its_folder() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ServerError(
+            f"Cannot set up the local Neo4j: {error}. Make that place writable, "
+            "or set GRAPHSTAR_HOME or NEO4J_URI."
+        ) from error

@@ -7,10 +7,9 @@ import threading
 import time
 from pathlib import Path
 
-import platformdirs
-
 from graphstar.errors import ServerError
 from graphstar.progress import log
+from graphstar.store.address import downloads
 from graphstar.store.local.folder import Folder, Record
 from graphstar.store.local.jars import fetch_jars, manifest
 from graphstar.store.local.java import clean_environment, find_java
@@ -44,7 +43,7 @@ def _spawn_supervisor(folder: Folder) -> subprocess.Popen[bytes]:
     release = release_for(former.neo4j if former else None)
     folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.path.chmod(0o700)
-    cache = platformdirs.user_cache_path("graphstar", appauthor=False).absolute()
+    cache = downloads()
     jars = cache / f"neo4j-{release.version}"
     fetch_jars(manifest(release.version), jars)
     java = find_java(release.javas, cache)
