@@ -16,7 +16,7 @@ from graphstar.progress import log
 # The client reports usage unless it finds this when it is first imported.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
-from huggingface_hub import errors, get_cached_repo_tree, snapshot_download
+from huggingface_hub import errors, get_cached_repo_tree, model_info, snapshot_download
 from huggingface_hub.utils import filter_repo_objects
 
 WEIGHTS = ("onnx/model.onnx", "model.onnx")
@@ -26,6 +26,7 @@ NO_WEIGHTS = (
 )
 _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
 _EXPORT = (*RECIPE, *_SETTINGS, *WEIGHTS, "*model.onnx?data")
+_ANSWER_SECONDS = 10
 _INCOMPLETE = (
     "its files are not all in the hub's cache, and the hub does not give the rest. "
     "Try again once it can be reached, or name a folder that holds the model"
@@ -41,7 +42,7 @@ class ModelFolders(NamedTuple):
 
 class _Snapshot(NamedTuple):
     folder: Path | None
-    is_complete: bool
+    is_complete: bool | None  # None while the hub's list is not cached
 
 
 def fetch_model(model: str) -> ModelFolders:
@@ -53,6 +54,8 @@ def fetch_model(model: str) -> ModelFolders:
     if export is None:
         raise FileNotFoundError(NO_WEIGHTS)
     recipe, recipe_is_complete = _fetch_recipe(export)
+    if not is_complete and any((export / name).is_file() for name in RECIPE):
+        recipe = export
     # With no list and no hub, only a model that has every file it could have is surely whole.
     if not (is_complete and recipe_is_complete):
         wanted = [recipe / name for name in RECIPE]
@@ -93,7 +96,7 @@ def is_absent(error: BaseException | None) -> bool:
     return isinstance(error, errors.HFValidationError)
 
 
-def _fetch_recipe(export: Path) -> tuple[Path, bool]:
+def _fetch_recipe(export: Path) -> tuple[Path, bool | None]:
     """An export often leaves out how to pool, and names the model that says."""
     origin = read_settings(export / "config.json").get("_name_or_path")
     # Beside the client's own notes of files that do not exist, so that it moves with the cache.
@@ -113,22 +116,29 @@ def _fetch_recipe(export: Path) -> tuple[Path, bool]:
 
 
 def _fetch(model: str, patterns: Sequence[str]) -> _Snapshot:
+    """The snapshot, unless it is known to lack a file that the hub does not give."""
     before = _cached(model, patterns)
     if before.is_complete:
         return before
     log.info("Fetching %s from the model hub.", model)
     commit = before.folder.name if before.folder else None
     try:
+        if commit:
+            # A download would try for half a minute before it fell back on the cache.
+            model_info(model, timeout=_ANSWER_SECONDS)
         try:
             snapshot_download(model, revision=commit, allow_patterns=[*patterns])
         except errors.RevisionNotFoundError:
             snapshot_download(model, allow_patterns=[*patterns])
-    except errors.LocalEntryNotFoundError as error:
-        if commit is None and is_absent(error):
+    # By its version and the step, the client reports a silent hub in many ways, or not at all.
+    except Exception as error:
+        is_local = isinstance(error, OSError) and error.errno is not None
+        if is_local or (commit is None and is_absent(error)):
             raise
-        raise OSError(_INCOMPLETE) from error
-    # If the hub does not answer, the client returns whatever it has, with no error.
-    return _cached(model, patterns)
+    after = _cached(model, patterns)
+    if after.is_complete or (after.folder and after.is_complete is None):
+        return after
+    raise OSError(_INCOMPLETE)
 
 
 def _cached(model: str, patterns: Sequence[str]) -> _Snapshot:
@@ -138,6 +148,6 @@ def _cached(model: str, patterns: Sequence[str]) -> _Snapshot:
     try:
         listed = [file.path for file in get_cached_repo_tree(model)]
     except errors.CachedRepoTreeNotFoundError:
-        return _Snapshot(folder, False)
+        return _Snapshot(folder, None)
     wanted = filter_repo_objects(listed, allow_patterns=[*patterns])
     return _Snapshot(folder, all(folder and (folder / name).is_file() for name in wanted))

@@ -74,6 +74,14 @@ def test_the_whole_needs_no_hub(cache, lists):
         assert load().max_tokens == 256
 
 
+def test_part_of_a_models_own_recipe_is_not_passed_over_for_its_origins(cache):
+    [export] = cache.glob(f"{EXPORT}/snapshots/*")
+    (export / "sentence_bert_config.json").write_text('{"max_seq_length": 128}')
+    delete(cache, [LISTS])
+    with offline(), pytest.raises(InputError, match="not all in the hub's cache"):
+        load()
+
+
 def test_the_whole_is_not_asked_about(cache, caplog):
     with caplog.at_level("INFO"):
         load()
