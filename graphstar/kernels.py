@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.registry import CPUDispatcher
 from numba.misc.appdirs import AppDirs
 
 from graphstar.folders import can_write
@@ -24,9 +25,27 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     def compiled(function: Callable[..., Any]) -> Any:
         source = Path(function.__code__.co_filename).absolute()
         cached = source.is_file() and _has_cache(source.parent)
-        return numba.njit(cache=cached, nogil=True, **options)(function)
+        dispatcher = numba.njit(cache=cached, nogil=True, **options)(function)
+        if isinstance(dispatcher, CPUDispatcher):  # not so under NUMBA_DISABLE_JIT
+            dispatcher.__class__ = _Interruptible
+        return dispatcher
 
     return compiled
+
+
+class _Interruptible(CPUDispatcher):
+    """Numba makes a ``SystemError`` of a Ctrl-C that it meets as it returns several arrays."""
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        try:
+            return super().__call__(*arguments, **named)
+        except SystemError as error:
+            cause: BaseException | None = error
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            if cause is None or isinstance(cause, Exception):
+                raise
+            raise cause from None
 
 
 @cache

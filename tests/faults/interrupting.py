@@ -42,7 +42,8 @@ def describe(point):
 
 def _watch(work, visit):
     def hook(frame, event, _):
-        if event in ("call", "c_return"):
+        # Numba shows a kernel as a frame that has no caller.
+        if event in ("call", "c_return") and frame.f_back:
             stack = []
             while frame.f_code is not _watch.__code__:
                 stack.append((frame.f_code, frame.f_lasti))
