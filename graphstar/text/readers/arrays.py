@@ -21,7 +21,13 @@ if TYPE_CHECKING:
 
 
 def read_parquet(data: bytes, name: str, layout: Layout) -> Records:
-    """The rows of a Parquet file."""
+    """The rows of a Parquet file.
+
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"text": ["oil"]}).to_parquet()
+    >>> list(read_parquet(data, "a.parquet", Layout()).numbered)
+    [(1, {'text': 'oil'})]
+    """
     return Records(name, "row", _parquet_rows(data, name))
 
 
@@ -30,7 +36,8 @@ def _parquet_rows(data: bytes, name: str) -> Numbered:
     from pyarrow.parquet import ParquetFile
 
     try:
-        file = ParquetFile(pa.BufferReader(data))
+        # In nanoseconds, Spark's and Hive's INT96 times wrap round outside the years 1677 to 2262.
+        file = ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         check_expansion(name, len(data), sum(group.total_byte_size for group in groups))
         marks = {f.name: f.metadata[MARK] for f in file.schema_arrow if MARK in (f.metadata or ())}

@@ -1,16 +1,48 @@
 """Which reader a file needs."""
 
+import codecs
 import re
 from pathlib import Path
 
 from graphstar.errors import InputError
 from graphstar.text.layout import Layout
-from graphstar.text.readers import arrays, delimited, json_text, prose, workbook
-from graphstar.text.readers.source import Records, as_utf8, read_bytes
+from graphstar.text.readers import (
+    arrays,
+    bibtex,
+    delimited,
+    feeds,
+    json_text,
+    mail,
+    prose,
+    pubmed,
+    tagged,
+    workbook,
+)
+from graphstar.text.readers.folders import folder_files, partitions
+from graphstar.text.readers.source import (
+    Numbered,
+    Records,
+    as_utf8,
+    is_wide,
+    read_bytes,
+    read_head,
+)
+from graphstar.text.readers.structure import spans_lines
+from graphstar.text.readers.xml_text import root_name
 from graphstar.text.values import brief
 
 _BINARY = {"parquet": arrays.read_parquet, "xlsx": workbook.read_workbook, "npy": arrays.read_npy}
-_TEXT = {
+# Each part of a mail has a charset of its own, so these are given bytes.
+_MAIL = {"mbox": mail.read_mbox, "eml": mail.read_eml}
+_ENTRIES = {
+    "ris": tagged.read_ris,
+    "bibtex": bibtex.read_bibtex,
+    "pubmed": pubmed.read_pubmed,
+    "wos": tagged.read_web_of_science,
+    "feed": feeds.read_feed,
+    **_MAIL,
+}
+_READERS = {
     "jsonl": json_text.read_json_lines,
     "json": json_text.read_json,
     "csv": delimited.read_csv,
@@ -18,21 +50,47 @@ _TEXT = {
     "lines": prose.read_lines,
     "markdown": prose.read_page,
     "trec": prose.read_trec,
+    **_BINARY,
+    **_ENTRIES,
 }
-FORMATS = (*_TEXT, *_BINARY)
-_ALIASES = {"ndjson": "jsonl", "md": "markdown", "sgml": "trec", "xls": "xlsx", "ods": "xlsx"}
+FORMATS = tuple(_READERS)
+_ALIASES = {
+    **{"ndjson": "jsonl", "md": "markdown", "sgml": "trec", "xls": "xlsx", "ods": "xlsx"},
+    **{"bib": "bibtex", "nbib": "pubmed", "medline": "pubmed", "ciw": "wos", "mbx": "mbox"},
+    **{"rss": "feed", "atom": "feed"},
+}
 _MAGIC = {
     "parquet": re.compile(rb"PAR1\x15"),
     "xlsx": re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
     "npy": re.compile(rb"\x93NUMPY"),
 }
 _FOREIGN = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|\{\\rtf")
+_HEAD_BYTES = 1 << 16
+# Databases put a few lines about the export above the first record.
+_BANNER = rb"(?:.{0,300}\n){0,12}?"
+_HEADERS = rb"(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+)*?"
+_STARTS = {
+    "mbox": rb"(?=%s)From .*\n[\w-]+:" % mail.SEPARATOR.pattern,
+    "eml": rb"(?i)(?=%sFrom:)%s(?:Message-ID|Received|MIME-Version|Return-Path|Content-Type):"
+    % (_HEADERS, _HEADERS),
+    "pubmed": rb"PMID- *\d",
+    "wos": rb"FN .*\nVR \d|PT [A-Z] *\n[A-Z][A-Z0-9] ",
+    "ris": _BANNER + rb"TY  ?- ?\w.*\n+[A-Z][A-Z0-9]  ?-",
+    "bibtex": rb"(?i)(?:%.*+\n|\s)*+"
+    + _BANNER
+    + rb"[ \t]*@(?:(?:string|preamble|comment) ?\{|[a-z]+ ?[{(][^,\n]*,\s*[\w-]+\s*=)",
+}
+_ROOTS = {"rss": "feed", "feed": "feed", "PubmedArticleSet": "pubmed", "PubmedArticle": "pubmed"}
+_NAMES_ONLY = re.compile(rb"""sep=|[\w "'./\x80-\xff-]*(?:[,;\t|][\w "'./\x80-\xff-]*)+[\r\n]""")
 
 
 def format_named(path: Path, layout: Layout) -> str | None:
-    """The format that the layout gives, or else the file's suffix."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix[1:]
-    name = (layout.input_format or suffix).lower()
+    """The format that the layout gives, or else the file's suffix.
+
+    >>> format_named(Path("papers.bib.gz"), Layout()), format_named(Path("a.txt"), Layout())
+    ('bibtex', None)
+    """
+    name = (layout.input_format or _suffix(path)).lower()
     name = _ALIASES.get(name, name)
     if layout.input_format and name not in FORMATS:
         raise InputError(f"--input-format {brief(name)} is none of {', '.join(FORMATS)}.")
@@ -40,34 +98,91 @@ def format_named(path: Path, layout: Layout) -> str | None:
 
 
 def read_path(path: Path, layout: Layout) -> Records:
-    """The records of a file, a folder, or stdin for ``-``."""
+    """The records of a file, a folder, or stdin for ``-``.
+
+    >>> read_path(Path(__file__), Layout(input_format="lines")).unit
+    'line'
+    """
     name = "stdin" if str(path) == "-" else str(path)
     try:
         if str(path) != "-" and path.is_dir():
-            return prose.read_folder(path, layout)
+            return Records(name, "file", _folder_records(path, layout))
     except OSError as error:
         raise InputError(f"Cannot read {brief(name)}: {error.strerror}.") from None
-    kind = format_named(path, layout)
-    data = read_bytes(path, name, by_line=kind not in ("json", *_BINARY))
+    return _read_file(path, name, format_named(path, layout), layout)
+
+
+def _read_file(path: Path, name: str, kind: str | None, layout: Layout) -> Records:
+    data = read_bytes(path, name, by_line=kind not in ("json", "feed", *_BINARY))
     kind = next((found for found, magic in _MAGIC.items() if magic.match(data)), kind)
     if kind in _BINARY:
-        return _BINARY[kind](data, name, layout)
+        return _READERS[kind](data, name, layout)
     if _FOREIGN.match(data):
         raise _unknown(name)
-    data = as_utf8(data, name, layout.encoding)
+    if wide := is_wide(data):
+        data = as_utf8(data, name, layout.encoding)
+    if not layout.input_format and kind in (None, *_ENTRIES):
+        kind = _entries_in(data) or kind
+    if not wide and kind not in _MAIL:
+        data = as_utf8(data, name, layout.encoding)
     json_text.refuse_backup(data, name)
-    return _TEXT[kind or _recognise(data, name, layout)](data, name, layout)
+    return _READERS[kind or _recognise(data, name, _suffix(path), layout)](data, name, layout)
 
 
-def _recognise(data: bytes, name: str, layout: Layout) -> str:
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix[1:]
+
+
+def _entries_in(data: bytes) -> str | None:
+    """The format of citations, mail or a feed, from how the data starts."""
+    head = b"\n".join(data[:_HEAD_BYTES].removeprefix(codecs.BOM_UTF8).lstrip().splitlines())
+    if root := root_name(head):
+        return "feed" if root == "RDF" and b"purl.org/rss/1.0" in head else _ROOTS.get(root)
+    return next((kind for kind, start in _STARTS.items() if re.match(start, head, re.M)), None)
+
+
+def _recognise(data: bytes, name: str, suffix: str, layout: Layout) -> str:
     if re.match(rb'\s*(\{\s*["}]|\[\s*[]{"])', data):
         return "json"
     if re.match(rb"(?i)\s*(<[^<>]*>\s*){0,4}<DOC[\s>]", data):
         return "trec"
     if re.match(rb"(?i)\s*<(\?xml|!doctype|html)", data):
         raise _unknown(name)
-    return "csv" if layout.named or delimited.is_table(data, layout) else "lines"
+    is_table = bool(layout.named) or delimited.is_table(data, layout)
+    if is_table and (layout.named or _NAMES_ONLY.match(data[:_HEAD_BYTES])):
+        return "csv"
+    if spans_lines(data, doubtful=suffix not in ("", "txt", "text")):
+        raise _unknown(name)
+    return "csv" if is_table else "lines"
 
 
 def _unknown(name: str) -> InputError:
-    return InputError(f"{name} is in none of the formats {', '.join(FORMATS)}. Convert it first.")
+    return InputError(
+        f"{name} is in none of the formats {', '.join(FORMATS)}. Convert it first; "
+        "or, if each line is a document, give --input-format lines."
+    )
+
+
+def _folder_records(folder: Path, layout: Layout) -> Numbered:
+    def kind_of(path: Path) -> str | None:
+        kind = format_named(path, Layout())
+        if kind:
+            return kind if kind in ("parquet", *_ENTRIES) else None
+        head = read_head(path, _HEAD_BYTES)
+        if _MAGIC["parquet"].match(head):
+            return "parquet"
+        named = format_named(path, layout)
+        return named if named in _ENTRIES else _entries_in(head)
+
+    files = folder_files(folder, kind_of)
+    root = folder.resolve().name
+    places = [path.relative_to(folder) for path in files]
+    for (path, kind), place, columns in zip(files.items(), places, partitions(places), strict=True):
+        inside = place.as_posix()
+        if kind == "markdown":
+            data = as_utf8(read_bytes(path, str(path)), str(path), layout.encoding)
+            yield inside, prose.page(data, f"{root}/{inside}")
+            continue
+        _, unit, numbered, _ = _read_file(path, str(path), kind, layout)
+        for number, record in numbered:
+            yield f"{inside}, {unit} {number}", columns | record if kind == "parquet" else record

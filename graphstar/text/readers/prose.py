@@ -1,19 +1,16 @@
 """Running text: a document on each line, a document in each file, and TREC SGML."""
 
-import os
 import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from graphstar.errors import InputError
-from graphstar.progress import counted, log
 from graphstar.text.fields import PARTS
 from graphstar.text.layout import Layout
-from graphstar.text.readers.source import Numbered, Records, as_utf8, read_bytes
+from graphstar.text.readers.source import Numbered, Records
 from graphstar.text.values import brief
 
-_TEXT_FILE = re.compile(r".*\.(txt|text|md|markdown|mdx|rst)(\.gz)?", re.I | re.S)
 _FRONT_MATTER = re.compile(r"--- *\n(.*?)\n--- *(?:\n|\Z)", re.S)
 _MAX_FRONT_MATTER = 1 << 14
 _HEADING = re.compile(r"\s*# +(.+)\n*")
@@ -22,44 +19,32 @@ _TAG = re.compile(r"</?[A-Za-z!][^<>]*>")
 
 
 def read_lines(data: bytes, name: str, layout: Layout) -> Records:
-    """A document for each line that is not blank."""
+    r"""A document for each line that is not blank.
+
+    >>> list(read_lines(b"oil\n\ngas", "a.txt", Layout()).numbered)
+    [(1, {'text': 'oil'}), (3, {'text': 'gas'})]
+    """
     lines = enumerate((line.decode().strip() for line in data.splitlines()), 1)
     return Records(name, "line", ((number, {"text": line}) for number, line in lines if line))
 
 
 def read_page(data: bytes, name: str, layout: Layout) -> Records:
-    """A whole file as one document, with the id that it has when its folder is read."""
+    """A whole file as one document, with the id that it has when its folder is read.
+
+    >>> read_page(b"Crude fell.", "/notes/oil.md", Layout()).numbered
+    [(1, {'id': 'notes/oil.md', 'text': 'Crude fell.'})]
+    """
     path = Path(name).resolve()
     page_id = "" if name == "stdin" else f"{path.parent.name}/{path.name}"
-    return Records(name, "document", [(1, _page(data, page_id))])
+    return Records(name, "document", [(1, page(data, page_id))])
 
 
-def read_folder(folder: Path, layout: Layout) -> Records:
-    """A document for each text file at any depth. Its id is its path from the folder's name on."""
+def page(data: bytes, page_id: str) -> dict[str, Any]:
+    r"""The record for a whole file: its front matter, its title and its text.
 
-    def refuse(error: OSError) -> None:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
-
-    files: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        files += [Path(parent, name) for name in names if not name.startswith(".")]
-    pages = sorted(path for path in files if _TEXT_FILE.fullmatch(path.name) and path.is_file())
-    if files and not pages:
-        raise InputError(f"{folder} holds no .txt or .md files. Name the files to read.")
-    if len(pages) < len(files):
-        log.info(f"{folder}: skipped {counted(len(files) - len(pages), 'file')} of other kinds.")
-    root = folder.resolve().name
-
-    def page(path: Path) -> tuple[str, dict[str, Any]]:
-        data = as_utf8(read_bytes(path, str(path)), str(path), layout.encoding)
-        inside = path.relative_to(folder).as_posix()
-        return inside, _page(data, f"{root}/{inside}")
-
-    return Records(str(folder), "file", map(page, pages))
-
-
-def _page(data: bytes, page_id: str) -> dict[str, Any]:
+    >>> page(b"# Oil\nCrude fell.", "notes/oil.md")
+    {'id': 'notes/oil.md', 'title': 'Oil', 'text': 'Crude fell.'}
+    """
     text = b"\n".join(data.splitlines()).decode()
     record: dict[str, Any] = {"id": page_id.encode(errors="backslashreplace").decode()}
     if (front := _FRONT_MATTER.match(text)) and (fields := _front_matter(front[1])):
@@ -86,7 +71,11 @@ def _front_matter(block: str) -> dict[str, Any] | None:
 
 
 def read_trec(data: bytes, name: str, layout: Layout) -> Records:
-    """The ``<DOC>`` elements of a TREC file: ``DOCNO``, a headline and ``TEXT``."""
+    """The ``<DOC>`` elements of a TREC file: ``DOCNO``, a headline and ``TEXT``.
+
+    >>> list(read_trec(b"<DOC><DOCNO>7</DOCNO>oil</DOC>", "a.trec", Layout()).numbered)
+    [(1, {'id': '7', 'text': 'oil'})]
+    """
     return Records(name, "line", _trec_documents(b"\n".join(data.splitlines()).decode(), name))
 
 

@@ -2,26 +2,42 @@
 
 import codecs
 import io
+import re
 import sys
+import zlib
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from graphstar.errors import InputError
 from graphstar.progress import log
+from graphstar.text.values import brief
 
 MAX_LINE_BYTES = 64 << 20
 FREE_UNPACKED_BYTES = 256 << 20
 MAX_EXPANSION = 100
 
 _CHUNK = 1 << 18
-# What Windows and spreadsheets write. Rarer encodings would only win short files by chance.
+_GZIP = b"\x1f\x8b"
+# Rarer encodings would win short Western files by chance.
 _ENCODINGS = [
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
-    *("cp932", "gb18030", "cp949", "cp950", "utf-8", "utf-8-sig"),
+    *("cp932", "gb18030", "cp949", "cp950", "euc_jis_2004", "koi8-r", "iso8859-2"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32"),
 ]
+# Text labelled with the first is often written in the second, which contains it.
+_SUPERSETS = {
+    **{"iso8859-1": "cp1252", "iso8859-9": "cp1254", "gb2312": "gb18030", "gbk": "gb18030"},
+    **{"shift_jis": "cp932", "euc_kr": "cp949", "big5": "cp950", "tis-620": "cp874"},
+}
+_WIDE = re.compile(rb"\xff\xfe|\xfe\xff|.{0,64}?\0.\0.\0", re.S)
+_DECLARED = re.compile(rb"<\?xml[^>]{0,50}encoding=[\"'](?!utf|us-ascii)([\w-]+)", re.I)
+_FIRST_STRETCH = re.compile(rb"[\x80-\xff].{0,200}[\x80-\xff]{0,9999}")
+# A sign on its own, as in "£5", says nothing of the language; part of a word does.
+_IN_A_WORD = re.compile(rb"[\x80-\xff](?:[A-Za-z\x80-\xff]|(?<=[A-Za-z]{2}.))")
+_NEARBY = re.compile(r"\S{0,20}[^\0-\x7f]\S{0,20}")
 
 Numbered = Iterable[tuple[int | str, dict[Any, Any]]]
 
@@ -30,6 +46,9 @@ class Records(NamedTuple):
     """An input's records, each with its number; ``unit`` says what the numbers count.
 
     If ``sparse``, None stands for an empty cell, which gives no field.
+
+    >>> Records("a.txt", "line", [(1, {"text": "oil"})]).unit
+    'line'
     """
 
     name: str
@@ -39,7 +58,11 @@ class Records(NamedTuple):
 
 
 def read_bytes(path: Path, name: str, *, by_line: bool = True) -> bytes:
-    """The content of a file, or of stdin for ``-``, gunzipped if need be."""
+    """The content of a file, or of stdin for ``-``, gunzipped if need be.
+
+    >>> read_bytes(Path(__file__), "source.py")[3:9]
+    b'A file'
+    """
     try:
         if str(path) == "-":
             data = _drain(sys.stdin.buffer, name, by_line)
@@ -48,7 +71,7 @@ def read_bytes(path: Path, name: str, *, by_line: bool = True) -> bytes:
                 data = _drain(stream, name, by_line)
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    if not data.startswith(b"\x1f\x8b"):
+    if not data.startswith(_GZIP):
         return data
     from isal import igzip, isal_zlib
 
@@ -56,6 +79,21 @@ def read_bytes(path: Path, name: str, *, by_line: bool = True) -> bytes:
         return _drain(igzip.open(io.BytesIO(data)), name, by_line, len(data))
     except (EOFError, OSError, isal_zlib.error) as error:  # type: ignore[misc]
         raise InputError(f"{name} is a damaged gzip file ({error}). Fetch it again.") from None
+
+
+def read_head(path: Path, size: int) -> bytes:
+    """The start of a file, gunzipped if need be; empty if it cannot be read.
+
+    >>> read_head(Path(__file__), 9)[3:]
+    b'A file'
+    """
+    try:
+        with path.open("rb") as stream:
+            head = stream.read(size)
+        packed = head.startswith(_GZIP)
+        return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(head, size) if packed else head
+    except (OSError, zlib.error):
+        return b""
 
 
 def _drain(stream: Any, name: str, by_line: bool, packed: int | None = None) -> bytes:
@@ -75,7 +113,10 @@ def _drain(stream: Any, name: str, by_line: bool, packed: int | None = None) -> 
 
 
 def check_expansion(name: str, packed: int, unpacked: int) -> None:
-    """Refuse a compressed file that grows out of all proportion."""
+    """Refuse a compressed file that grows out of all proportion.
+
+    >>> check_expansion("a.gz", packed=1_000, unpacked=5_000)
+    """
     if unpacked > max(FREE_UNPACKED_BYTES, MAX_EXPANSION * packed):
         raise InputError(
             f"{name} unpacks to over {MAX_EXPANSION} times its size. "
@@ -83,17 +124,84 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
         )
 
 
+def is_wide(data: bytes) -> bool:
+    """Whether the data starts as UTF-16 and UTF-32 do: with their mark, or with spaced NULs.
+
+    >>> is_wide("text".encode("utf-16-le")), is_wide(b"text")
+    (True, False)
+    """
+    return bool(_WIDE.match(data))
+
+
 def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
-    """Text in a given or recognised encoding, as UTF-8 with no byte-order mark."""
-    # UTF-16 with no mark is valid UTF-8 too, but nearly half of it is NUL.
-    wide = data.count(0, 0, 256) > min(len(data), 256) // 3
-    if not encoding and not wide and _is_utf8(data):
+    r"""Text in a given or recognised encoding, as UTF-8 with no byte-order mark.
+
+    >>> as_utf8(b"\xef\xbb\xbfoil", "a.txt", None), as_utf8(b"\xa35", "a.txt", "cp1252")
+    (b'oil', b'\xc2\xa35')
+    """
+    if not encoding and (declared := _DECLARED.match(data)):
+        encoding = codec_for(declared[1].decode())
+    if not (codec := encoding or guess_encoding(data)):
+        raise InputError(f"{name} is not text in a known encoding. If it is text, give --encoding.")
+    if codec == "utf-8":
+        # In blocks: a single emoji would make the whole text four bytes a character.
+        stream, line = io.BytesIO(data), 1
+        while block := stream.read(_CHUNK) + stream.readline():
+            decoded(block, codec, name, line)
+            line += block.count(b"\n")
         return data.removeprefix(codecs.BOM_UTF8)
-    return decoded(data, encoding or _recognise(data, name), name).encode(errors="replace")
+    text = decoded(data, codec, name)
+    if not encoding and not codec.startswith("utf") and (shown := _NEARBY.search(text)):
+        log.warning(
+            f"{name} is not UTF-8 and is read as {codec}, as in {brief(shown[0])}; "
+            "--encoding overrides."
+        )
+    return text.encode(errors="replace")
+
+
+def guess_encoding(data: bytes) -> str | None:
+    """The likeliest codec; None if the data is not text.
+
+    Data is UTF-8 if its first stretch beyond ASCII is, so that later damage is refused rather
+    than read in a code page. The rest is chardet's choice, from the lines that can tell.
+
+    >>> [guess_encoding("It costs £5".encode(codec)) for codec in ("utf-8", "cp1252")]
+    ['utf-8', 'cp1252']
+    """
+    if is_wide(data):
+        sample = data
+    else:
+        first = b"" if data.isascii() else next(_FIRST_STRETCH.finditer(data))[0]
+        if first.decode(errors="ignore").encode() == first:
+            return "utf-8"
+        pieces = iter(partial(io.BytesIO(data).readline, 1024), b"")
+        sample = b"".join(islice(filter(_IN_A_WORD.search, pieces), 2000))
+    import chardet
+
+    return chardet.detect(
+        sample, include_encodings=_ENCODINGS, compat_names=False, empty_input_encoding="cp1252"
+    )["encoding"]
+
+
+def codec_for(label: str) -> str | None:
+    """The codec for a charset that a mail or an XML file declares; None if it is unknown.
+
+    >>> codec_for("ISO-8859-1"), codec_for("windows-874"), codec_for("unknown-8bit")
+    ('cp1252', 'cp874', None)
+    """
+    try:
+        codec = codecs.lookup(label.lower().removeprefix("x-").replace("windows-", "cp")).name
+    except (LookupError, ValueError):
+        return None
+    return _SUPERSETS.get(codec, codec)
 
 
 def decoded(data: bytes, encoding: str, name: str, first_line: int = 1) -> str:
-    """Text with no byte-order mark; an ``InputError`` names the line that does not fit."""
+    """Text with no byte-order mark; an ``InputError`` names the line that does not fit.
+
+    >>> decoded(bytes([163, 53]), "cp1252", "a.txt")
+    '£5'
+    """
     try:
         return data.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:
@@ -103,32 +211,3 @@ def decoded(data: bytes, encoding: str, name: str, first_line: int = 1) -> str:
         ) from None
     except (LookupError, UnicodeError):
         raise InputError(f"--encoding {encoding!r} is unknown. Try utf-8 or cp1252.") from None
-
-
-def _is_utf8(data: bytes) -> bool:
-    # In chunks: a single emoji would make the whole text four bytes a character.
-    chunks = (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
-    try:
-        return data.isascii() or all(codecs.iterdecode(chunks, "utf-8"))
-    except UnicodeDecodeError:
-        return False
-
-
-def _recognise(data: bytes, name: str) -> str:
-    import chardet
-
-    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if marked or 0 in data[:256]:
-        sample = data
-    else:
-        sample = b"".join(islice((line for line in io.BytesIO(data) if not line.isascii()), 2000))
-        text = sample.decode(errors="replace")
-        # Read in a code page, UTF-8 with a few damaged bytes would be garbled throughout.
-        if len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd"):
-            return "utf-8"
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    if encoding is None or (sample is data and data.count(0, 0, 256) > 8 and "utf" not in encoding):
-        raise InputError(f"{name} is not text in a known encoding. If it is text, give --encoding.")
-    if not encoding.startswith("utf"):
-        log.warning(f"{name} is not UTF-8 and is read as {encoding}; --encoding overrides.")
-    return encoding

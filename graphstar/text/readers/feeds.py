@@ -1,0 +1,95 @@
+"""RSS and Atom files, and WordPress exports."""
+
+import io
+import re
+from typing import Any
+
+from graphstar.errors import InputError
+from graphstar.progress import counted, log
+from graphstar.text.layout import Layout
+from graphstar.text.readers.entries import entry, is_counter, sent_date, told_apart
+from graphstar.text.readers.hypertext import shown_text
+from graphstar.text.readers.source import Numbered, Records
+from graphstar.text.readers.xml_text import from_root, root_name
+
+_ITEM = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|(<(?:atom:)?(?:item|entry)[\s>/])", re.S
+)
+_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
+_NO_POST = re.compile(r"attachment|nav_menu_item|custom_css|wp_\w+")
+
+
+def read_feed(data: bytes, name: str, layout: Layout) -> Records:
+    """The items of a feed. The id is the guid, or else the link. Nothing is fetched.
+
+    >>> data = b"<rss><channel><item><title>Oil</title><guid>a7</guid></item></channel></rss>"
+    >>> [(r["id"], r["title"]) for _, r in read_feed(data, "a.rss", Layout()).numbered]
+    [('a7', 'Oil')]
+    """
+    return Records(name, "item", told_apart(_items(data, name), name) if data.strip() else ())
+
+
+def _items(data: bytes, name: str) -> Numbered:
+    import feedparser
+
+    data = from_root(data, name)
+    if root_name(data) not in ("rss", "feed", "RDF"):
+        raise InputError(f"{name} is XML, but not RSS or Atom. Check --input-format.")
+    try:
+        # Given anything but a stream, it would take the data for an address.
+        feed = feedparser.parse(io.BytesIO(data), sanitize_html=False, resolve_relative_uris=False)
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{name} cannot be read as a feed ({error}). Mend it.") from None
+    if feed.bozo:
+        _check_mended(feed, data, name)
+    skipped = 0
+    for number, item in enumerate(feed.entries, 1):
+        if _NO_POST.fullmatch(item.get("wp_post_type", "")):
+            skipped += 1
+        else:
+            yield number, _record(item, _text(feed.feed.get("title_detail")))
+    if skipped:
+        log.info(f"{name}: skipped {counted(skipped, 'item')} for attachments, menus and styles.")
+
+
+def _check_mended(feed: Any, data: bytes, name: str) -> None:
+    """feedparser reads on past faults such as a bare ``&``; refuse if that has lost an item."""
+    fault = feed.bozo_exception
+    line, cause = (
+        (fault.getLineNumber(), fault.getMessage()) if hasattr(fault, "getMessage") else (1, fault)
+    )
+    place = f"{name}, line {line}: not valid XML ({cause})"
+    items = sum(1 for found in _ITEM.finditer(data) if found[1])
+    if items != len(feed.entries) or not _END.search(data):
+        raise InputError(f"{place}, and items may be missing. Mend it, or fetch it again.")
+    log.warning(f"{place}, but every item was found.")
+
+
+def _record(item: Any, feed_title: str) -> dict[str, Any]:
+    summary = _text(item.get("summary_detail"))
+    text = max([*map(_text, item.get("content", ())), summary], key=len)
+    link = next((each.get("href") for each in item.get("links", ()) if each.rel == "alternate"), "")
+    key = item.get("id", "")
+    if not key or is_counter(key):
+        key = link or (key and feed_title and f"{feed_title}#{key}")
+    fields = {
+        "link": link or item.get("link"),
+        "authors": [
+            *filter(None, (a.get("name") or a.get("email") for a in item.get("authors", ())))
+        ],
+        "categories": [tag.term for tag in item.get("tags", ()) if tag.term],
+        "excerpt": summary not in text and summary,
+        "feed": feed_title,
+        "doi": item.get("arxiv_doi") or item.get("prism_doi"),
+        "post_type": item.get("wp_post_type"),
+        "status": item.get("wp_status"),
+    }
+    dates = (item[part] for part in ("published", "updated", "created") if part in item)
+    dated = sent_date(next(filter(None, dates), ""))
+    return entry(key, " ".join(_text(item.get("title_detail")).split()), text, dated, fields)
+
+
+def _text(detail: Any) -> str:
+    if not detail:
+        return ""
+    return shown_text(detail.value) if "html" in detail.type else detail.value.strip()
