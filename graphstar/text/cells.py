@@ -17,12 +17,20 @@ _ALWAYS_TEXT = frozenset({"id", "title", "text", "star"})
 
 
 def to_json(value: Any) -> bytes:
-    """Compact JSON, with NumPy arrays as lists and times in ISO 8601."""
+    """Compact JSON, with NumPy arrays as lists and times in ISO 8601.
+
+    >>> to_json({"day": date(2026, 3, 4)})
+    b'{"day":"2026-03-04"}'
+    """
     return orjson.dumps(value, default=plain, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def to_text(value: Any) -> str:
-    """Text as it is, a time in ISO 8601, and anything else as JSON."""
+    """Text as it is, a time in ISO 8601, and anything else as JSON.
+
+    >>> to_text("oil"), to_text([1, None])
+    ('oil', '[1,null]')
+    """
     if isinstance(value, date):
         return value.isoformat()
     return value if isinstance(value, str) else to_json(value).decode()
@@ -33,6 +41,9 @@ def write_cell(column: str, value: Any) -> str:
 
     Text that would start a formula, or pass for a JSON list or object, gains an apostrophe.
     Text that would pass for a number is quoted. A user's null is ``null``; ours is an empty cell.
+
+    >>> print(write_cell("note", "=1+1"), write_cell("note", "7"), write_cell("note", 7))
+    '=1+1 "7" 7
     """
     if value is None:
         return "" if is_ours(column) else "null"
@@ -47,22 +58,42 @@ def write_cell(column: str, value: Any) -> str:
 
 
 def restore_cell(column: str, text: str, *, quoted: bool) -> Any:
-    """The value that ``write_cell`` was given; times come back as text."""
-    if column not in _ALWAYS_TEXT:
-        bare = not quoted and _JSON_SCALAR.fullmatch(text)
-        value = _from_json(text) if bare or text.startswith(("[", "{")) else None
-        if value is not None or (bare and text == "null"):
-            return value
+    """The value that ``write_cell`` was given; times come back as text.
+
+    >>> restore_cell("note", "7", quoted=True), restore_cell("note", "7", quoted=False)
+    ('7', 7)
+    """
+    bare = column not in _ALWAYS_TEXT and not quoted and _JSON_SCALAR.fullmatch(text)
+    value = _from_json(text) if bare else nested_value(column, text)
+    if value is not None or (bare and text == "null"):
+        return value
     return unguard(text) if text or quoted else None
 
 
+def nested_value(column: str, text: str) -> Any:
+    """The list or object that a cell holds as JSON; None if it is text.
+
+    >>> nested_value("tags", '["oil"]'), nested_value("text", '["oil"]')
+    (['oil'], None)
+    """
+    return _from_json(text) if column not in _ALWAYS_TEXT and text.startswith(("[", "{")) else None
+
+
 def unguard(text: str) -> str:
-    """A cell's text without the apostrophe that ``write_cell`` added."""
+    """A cell's text without the apostrophe that ``write_cell`` added.
+
+    >>> unguard("'=1+1"), unguard("'tis")
+    ('=1+1', "'tis")
+    """
     return text[1:] if text.startswith("'") and _needs_guard(text[1:]) else text
 
 
 def is_exported(row: dict[Any, Any]) -> bool:
-    """Whether graphstar wrote this row. Names alone do not tell: users' fields may share them."""
+    """Whether graphstar wrote this row. Names alone do not tell: users' fields may share them.
+
+    >>> is_exported({"center": True, "degree": 0, "star": "a", "stars": ["a"]})
+    True
+    """
     if not row.keys() >= EXPORT_MARKS:
         return False
     star, stars = str(row["star"]), native(row["stars"])

@@ -1,5 +1,6 @@
 """Rows to files and to stdout."""
 
+import codecs
 import os
 import re
 import stat
@@ -12,29 +13,42 @@ from pathlib import Path
 from typing import Any
 
 from graphstar.errors import InputError
+from graphstar.progress import log
 from graphstar.text.cells import is_exported, to_json, write_cell
 from graphstar.text.fields import JSON, MARK, SPARSE, is_ours
 from graphstar.text.graphml import graphml_parts
+from graphstar.text.sheets import MAX_CELL, workbook_parts
+from graphstar.text.values import brief
 
 Rows = Iterable[dict[str, Any]]
 
 _BUFFER = 1 << 18
+_DIGITS_EXCEL_CHANGES = re.compile(r"0\d+|\d{16,}", re.ASCII)
 _ACTIVE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 
 
 def printable(text: str) -> str:
-    """Text with control and direction characters spelled as JSON escapes; tabs and lines stay."""
+    r"""Text with control and direction characters spelled as JSON escapes; tabs and lines stay.
+
+    >>> print(printable("a\x1b[2J"))
+    a\u001b[2J
+    """
     return _ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def check_output(path: Path | None, format: str | None = None) -> str:
-    """The format that an output will have; raises ``InputError`` if it cannot be written."""
+    """The format that an output will have; raises ``InputError`` if it cannot be written.
+
+    >>> check_output(None), check_output(None, "csv")
+    ('jsonl', 'csv')
+    """
     if path is None:
         kind = format or "jsonl"
-        if kind == "parquet" and sys.stdout.isatty():
-            raise InputError("Parquet cannot be shown in a terminal. Name a file with --output.")
+        if kind in ("parquet", "xlsx") and sys.stdout.isatty():
+            shown = "Parquet" if kind == "parquet" else "A workbook"
+            raise InputError(f"{shown} cannot be shown in a terminal. Name a file with --output.")
     else:
         kind = format or Path(path.name.lower().removesuffix(".gz")).suffix[1:]
         if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir can raise)
@@ -54,23 +68,38 @@ def write_rows(rows: Rows, output: Path | None, format: str | None = None) -> No
     """Write rows in the format given or named by the suffix; to stdout, JSON Lines by default.
 
     A file appears whole or not at all. JSON is streamed; tables hold all rows to find the columns.
+
+    >>> write_rows([{"id": "a", "degree": 2}], None, "csv")
+    id,degree
+    a,2
     """
     kind = check_output(output, format)
     if kind == "graphml":
         raise InputError("GraphML holds a graph, and these are only rows. Use another format.")
-    write_bytes(_ENCODERS[kind](rows), output)
+    if output is not None and kind in ("csv", "tsv"):
+        write_bytes(_for_excel(list(rows), kind, output), output)
+    else:
+        write_bytes(_ENCODERS[kind](rows), output)
 
 
 def write_graphml(
     rows: Rows, edges: Iterable[tuple[str, str, str, float | None]], output: Path | None
 ) -> None:
-    """Write a node for each row and an edge for each (source id, target id, kind, weight)."""
+    """Write a node for each row and an edge for each (source id, target id, kind, weight).
+
+    >>> write_graphml([{"id": "a"}], [], None)  # doctest: +ELLIPSIS
+    <?xml ...</graphml>
+    """
     check_output(output, "graphml")
     write_bytes((part.encode() for part in graphml_parts(list(rows), edges)), output)
 
 
 def write_bytes(parts: Iterable[bytes], output: Path | None) -> None:
-    """Write to stdout, or to a file that appears whole or not at all."""
+    """Write to stdout, or to a file that appears whole or not at all.
+
+    >>> write_bytes([b"oil", b" fell"], None)
+    oil fell
+    """
     if output is not None:
         with _replacing(output) as file:
             if output.suffix.lower() == ".gz":
@@ -136,6 +165,29 @@ def _delimited(rows: Rows, separator: str) -> Iterator[bytes]:
         yield (separator.join(cells) + "\n").encode()
 
 
+def _for_excel(rows: list[dict[str, Any]], kind: str, output: Path) -> list[bytes]:
+    """A table's lines, after a byte-order mark if Excel needs one.
+
+    Without it, Excel reads the file in a code page, or as SYLK if it starts with ``ID``.
+    """
+    # No spelling of these cells is kept by Excel and also read rightly by other programs.
+    changed = (
+        (name, text)
+        for row in rows
+        for name, value in row.items()
+        if type(value) in (str, int)
+        and (len(text := str(value)) > MAX_CELL or _DIGITS_EXCEL_CHANGES.fullmatch(text))
+    )
+    if example := next(changed, None):
+        log.info(
+            f"{output}: Excel would change cells such as {brief(example[1])} under "
+            f"{brief(example[0])}. For Excel, write .xlsx."
+        )
+    lines = list(_ENCODERS[kind](rows))
+    plain = all(map(bytes.isascii, lines)) and not b"".join(lines[:1]).startswith(b"ID")
+    return lines if plain else [codecs.BOM_UTF8, *lines]
+
+
 def _parquet(rows: Rows) -> Iterator[bytes]:
     import pyarrow as pa
     from pyarrow.parquet import write_table
@@ -172,4 +224,5 @@ _ENCODERS: dict[str, Callable[[Rows], Iterator[bytes]]] = {
     "csv": lambda rows: _delimited(rows, ","),
     "tsv": lambda rows: _delimited(rows, "\t"),
     "parquet": _parquet,
+    "xlsx": workbook_parts,
 }

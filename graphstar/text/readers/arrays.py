@@ -80,12 +80,22 @@ def _values(column: Any) -> Any:
 
 
 def read_npy(data: bytes, name: str, layout: Layout) -> Records:
-    """A document for each row of a ``.npy`` file."""
+    """A document for each row of a ``.npy`` file.
+
+    >>> import numpy as np
+    >>> np.save(file := io.BytesIO(), np.eye(2))
+    >>> [record["row"] for _, record in read_npy(file.getvalue(), "a.npy", Layout()).numbered]
+    [0, 1]
+    """
     return Records(name, "row", enumerate(vector_records(matrix(io.BytesIO(data), name)), 1))
 
 
 def matrix(source: Any, name: str) -> np.ndarray:
-    """A 2-D array of numbers, from an array or a ``.npy`` file. Pickles are never loaded."""
+    """A 2-D array of numbers, from an array or a ``.npy`` file. Pickles are never loaded.
+
+    >>> matrix([[1, 0, 0], [0, 1, 0]], "The input").shape
+    (2, 3)
+    """
     import numpy as np
 
     try:
@@ -101,12 +111,21 @@ def matrix(source: Any, name: str) -> np.ndarray:
 
 
 def vector_records(array: np.ndarray) -> Iterable[dict[str, Any]]:
-    """Records for bare vectors. The field ``row`` leads from a result back to the array."""
+    """Records for bare vectors. The field ``row`` leads from a result back to the array.
+
+    >>> list(vector_records(matrix([[1, 0]], "The input")))
+    [{'vector': array([1, 0]), 'row': 0}]
+    """
     return ({"vector": vector, "row": row} for row, vector in enumerate(array))
 
 
 def frame_records(frame: Any) -> Iterable[dict[Any, Any]]:
-    """The rows of an Arrow, Polars or pandas table; a named pandas index counts as a column."""
+    """The rows of an Arrow, Polars or pandas table; a named pandas index counts as a column.
+
+    >>> import pandas as pd
+    >>> list(frame_records(pd.DataFrame({"text": ["oil"]})))
+    [{'text': 'oil'}]
+    """
     if hasattr(frame, "to_pylist"):
         return frame.to_pylist()
     if hasattr(frame, "iter_rows"):

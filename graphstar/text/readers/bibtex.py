@@ -15,7 +15,7 @@ from graphstar.text.values import brief
 
 _VERBATIM = frozenset({"url", "doi", "file", "eprint", "pdf", "date"})
 _NAMES = {"url": "link", "journaltitle": "journal"}
-_STRAY = re.compile(r"^[ \t]*(?:@\w+\s+[^\s,]+,[ \t]*$|[\w-]+[ \t]*=[ \t]*[{\"])", re.M)
+_STRAY = re.compile(r'^[ \t]*(?:@\w+ +[^\s,]+,|\w+\{[^\s,]+,|[\w-]+[ \t]*=[ \t]*[{"])', re.M)
 _COMMENTED = re.compile(r"^[ \t]*%+[ \t]*(?:@\w+[ \t]*[{(]|[\w-]+[ \t]*=).*", re.M)
 _JOINT = re.compile(r'\\.|[{}"#]')
 _AND = re.compile(r"\\.|[{}]|(?<=\s)and(?=\s)", re.I)

@@ -26,6 +26,7 @@ SEPARATOR = re.compile(
     re.M,
 )
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.M)
+_HEADER = re.compile(rb"From |[!-9;-~]+:")
 _BRACKETED = re.compile(r"<([^<>]+)>")
 _DELETED = re.compile(r"[0-9a-f]{3}[89a-f]", re.I)
 
@@ -48,6 +49,8 @@ def read_eml(data: bytes, name: str, layout: Layout) -> Records:
     [('7@example.org', 'Café')]
     """
     message = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    if message and not _HEADER.match(message):
+        raise InputError(f"{name}, line 1: the message has no headers. Check --input-format.")
     return Records(name, "line", _records(iter([(1, message)] if message else ()), name, layout))
 
 

@@ -34,7 +34,7 @@ _SUPERSETS = {
 }
 _WIDE = re.compile(rb"\xff\xfe|\xfe\xff|.{0,64}?\0.\0.\0", re.S)
 _DECLARED = re.compile(rb"<\?xml[^>]{0,50}encoding=[\"'](?!utf|us-ascii)([\w-]+)", re.I)
-_FIRST_STRETCH = re.compile(rb"[\x80-\xff].{0,200}[\x80-\xff]{0,9999}")
+_FIRST_RUNS = re.compile(rb"[\x80-\xff]+[\0-\x7f]*[\x80-\xff]*")
 # A sign on its own, as in "£5", says nothing of the language; part of a word does.
 _IN_A_WORD = re.compile(rb"[\x80-\xff](?:[A-Za-z\x80-\xff]|(?<=[A-Za-z]{2}.))")
 _NEARBY = re.compile(r"\S{0,20}[^\0-\x7f]\S{0,20}")
@@ -162,7 +162,7 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
 def guess_encoding(data: bytes) -> str | None:
     """The likeliest codec; None if the data is not text.
 
-    Data is UTF-8 if its first stretch beyond ASCII is, so that later damage is refused rather
+    Data is UTF-8 if its first two runs beyond ASCII are, so that later damage is refused rather
     than read in a code page. The rest is chardet's choice, from the lines that can tell.
 
     >>> [guess_encoding("It costs £5".encode(codec)) for codec in ("utf-8", "cp1252")]
@@ -171,8 +171,8 @@ def guess_encoding(data: bytes) -> str | None:
     if is_wide(data):
         sample = data
     else:
-        first = b"" if data.isascii() else next(_FIRST_STRETCH.finditer(data))[0]
-        if first.decode(errors="ignore").encode() == first:
+        first = b"" if data.isascii() else next(_FIRST_RUNS.finditer(data))[0]
+        if first.startswith(codecs.BOM_UTF8) or first.decode(errors="ignore").encode() == first:
             return "utf-8"
         pieces = iter(partial(io.BytesIO(data).readline, 1024), b"")
         sample = b"".join(islice(filter(_IN_A_WORD.search, pieces), 2000))

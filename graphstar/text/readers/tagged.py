@@ -128,8 +128,8 @@ def _split(data: bytes, name: str, tag: re.Pattern[str], start: str) -> Iterator
             f"{name}, line {first}: the record has no ER line to end it, so the file may be cut "
             "short. Export it again, or add the line."
         )
-    if data.strip() and not first and start == "TY":
-        raise InputError(f"{name}, line 1: no 'TY  - ' line starts a record. Check --input-format.")
+    if data.strip() and not first and not data.startswith(b"FN "):
+        raise InputError(f"{name}, line 1: no record starts with {start}. Check --input-format.")
 
 
 def _take(tags: Tags, *keys: str, joint: str = " ") -> str:

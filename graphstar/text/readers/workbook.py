@@ -5,16 +5,24 @@ from typing import Any
 
 from graphstar.errors import InputError
 from graphstar.progress import log
+from graphstar.text.cells import is_exported
 from graphstar.text.columns import listing
 from graphstar.text.layout import Layout
 from graphstar.text.readers.header import HEAD_ROWS, Row, best_header
 from graphstar.text.readers.source import Records, check_expansion
 from graphstar.text.readers.tables import table
+from graphstar.text.sheets import restore_row, whole
 from graphstar.text.values import brief
 
 
 def read_workbook(data: bytes, name: str, layout: Layout) -> Records:
-    """The rows of the named sheet, or of the only visible one that holds documents."""
+    """The rows of the named sheet, or of the only visible one that holds documents.
+
+    >>> from graphstar.text.sheets import workbook_parts
+    >>> [data] = workbook_parts([{"id": "007", "text": "oil"}])
+    >>> list(read_workbook(data, "a.xlsx", Layout()).numbered)
+    [(2, {'id': '007', 'text': 'oil'})]
+    """
     sheets = {title: rows for title, rows in _sheets(data, name, layout.sheet).items() if rows}
     fitting = [
         title for title, rows in sheets.items() if best_header(rows[:HEAD_ROWS], layout).roles
@@ -23,7 +31,14 @@ def read_workbook(data: bytes, name: str, layout: Layout) -> Records:
         raise InputError(f"{name} has the sheets {listing(fitting)}. Choose one with --sheet.")
     if len(sheets) > 1:
         log.info(f"{name}: reading the sheet {brief(fitting[0])}; --sheet names another.")
-    return table(iter(sheets[fitting[0]] if fitting else ()), name, "row", layout)
+    rows = sheets[fitting[0]] if fitting else []
+    if len(rows) > 1 and is_exported(_restored(rows[0], rows[1])):
+        return Records(name, "row", ((row[0], _restored(rows[0], row)) for row in rows[1:]))
+    return table(iter(rows), name, "row", layout)
+
+
+def _restored(header: Row, row: Row) -> dict[str, Any]:
+    return restore_row(dict(zip(map(str, header[1]), row[1], strict=True)))
 
 
 def _sheets(data: bytes, name: str, chosen: str | None) -> dict[str, list[Row]]:
@@ -53,9 +68,6 @@ def _sheets(data: bytes, name: str, chosen: str | None) -> dict[str, list[Row]]:
 
 
 def _rows(sheet: Any) -> list[Row]:
-    def whole(cell: Any) -> Any:
-        return int(cell) if type(cell) is float and cell % 1 == 0 and abs(cell) < 1e15 else cell
-
     return [
         (number, [whole(cell) for cell in cells])
         for number, cells in enumerate(sheet.to_python(skip_empty_area=False), 1)
