@@ -19,7 +19,7 @@ from typing import Any
 from graphstar.errors import InputError
 from graphstar.progress import log
 from graphstar.text.cells import is_exported, nested_value, to_json, to_text
-from graphstar.text.fields import PARTS, is_ours
+from graphstar.text.fields import EXPORT_MARKS, PARTS, is_ours
 from graphstar.text.values import brief, native
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_576, 16_384, 32_767
@@ -108,7 +108,8 @@ def _cells(row: dict[str, Any]) -> dict[str, Any]:
         exact := {
             name: value
             for name, value in row.items()
-            if (name in PARTS or not is_ours(name)) and not _reads_back(name, value, cells[name])
+            if (name in PARTS | EXPORT_MARKS or not is_ours(name))
+            and not _reads_back(name, value, cells[name])
         }
     ):
         cells[_EXACT] = to_json(exact).decode().replace("_x", r"_\u0078")

@@ -4,7 +4,13 @@ import pytest
 
 WESTERN = [
     *("£5", "Paid £5 and £10", "An extra 1£ charge", "£5m", "¥500", "€6", "12 m³", "¼", "20°C"),
-    *("©2026", "It’s “fine” – really", "A café in Zürich", "naïve", "São Paulo não é ação"),
+    *(
+        "©2026",
+        "It’s “fine” – really",
+        "A café in Zürich",
+        "It is naïve of them",
+        "São Paulo não é ação",
+    ),
     *("Blåbær og rødgrød på øen", "perché è così più bella città", "¿Qué pasó, señor?"),
 ]
 OTHERS = [

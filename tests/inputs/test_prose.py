@@ -80,6 +80,8 @@ RECORDS = {
     "a.mrk": "=LDR  00000nam\n=001  {n}\n=245  10$a{text}\n\n",
     "cran.all": ".I {n}\n.T\n{title}\n.W\n{text}\n",
     "a.refworks": "RT Journal Article\nT1 {title}\nYR 2024\nAB {text}\n\n",
+    "folded.ics": "BEGIN:VEVENT\nUID:{n}\nDESCRIPTION:{text}\n" + " {text}\n" * 30 + "END:VEVENT\n",
+    "a.arff": "{n},sunny,'{text}'\n" * 2,
     "a.faq": "Q: {text}?\nA: {text}.\n",
     "a.blocks": "{title}\n{text}\n\n",
     "a.ruled": "{text}\n---\n",

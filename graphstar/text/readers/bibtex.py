@@ -50,12 +50,13 @@ def _entries(data: bytes, name: str) -> Numbered:
         return "".join(parts)
 
     # The library's own steps pass over entries with a repeated key or field.
-    for block in parse_string(text, parse_stack=[]).blocks:
-        line = block.start_line + 1
+    blocks: list[Any] = parse_string(text, parse_stack=[]).blocks
+    for block in blocks:
+        line, raw = block.start_line + 1, block.raw
         while isinstance(block, model.ParsingFailedBlock):
             if block.ignore_error_block is None:
                 cause = getattr(block.error, "abort_reason", block.error)
-                raise _broken(name, line, block.raw, " ".join(str(cause).split())[:150])
+                raise _broken(name, line, raw, " ".join(str(cause).split())[:150])
             block = block.ignore_error_block
         if isinstance(block, model.String):
             strings[block.key.lower()] = resolved(block.value)
@@ -63,14 +64,14 @@ def _entries(data: bytes, name: str) -> Numbered:
             values: dict[str, list[str]] = {}
             for field in block.fields:
                 if _lacks_comma(field.value):
-                    raise _broken(name, field.start_line + 1, block.raw, "a comma is missing")
+                    raise _broken(name, field.start_line + 1, raw, "a comma is missing")
                 key = field.key.rpartition("\n")[2].strip().lower()
                 values.setdefault(key, []).append(resolved(field.value))
             found = True
             yield line, _record(block.key, block.entry_type, values)
-        elif isinstance(block, model.ImplicitComment) and (stray := _STRAY.search(block.raw)):
-            line += block.raw.count("\n", 0, stray.start())
-            raise _broken(name, line, block.raw[stray.start() :], "it is outside any entry")
+        elif isinstance(block, model.ImplicitComment) and (stray := _STRAY.search(raw)):
+            line += raw.count("\n", 0, stray.start())
+            raise _broken(name, line, raw[stray.start() :], "it is outside any entry")
     if not found and re.search(r"^[ \t]*[^%@\s]", text, re.M) and "@" not in text:
         raise InputError(f"{name}, line 1: no '@' starts an entry. Check --input-format.")
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from typing import Any
 
 from graphstar.errors import InputError
@@ -12,10 +13,11 @@ from graphstar.text.readers.hypertext import shown_text
 from graphstar.text.readers.source import Numbered, Records
 from graphstar.text.readers.xml_text import from_root, root_name
 
-_ITEM = re.compile(
-    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|(<(?:atom:)?(?:item|entry)[\s>/])", re.S
+_MARKS = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
+    rb"|(?P<item><(?:atom:)?(?:item|entry)[\s>/])|(?P<end></(?:\w+:)?(?:rss|feed|RDF)\s*>)",
+    re.S,
 )
-_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
 _NO_POST = re.compile(r"attachment|nav_menu_item|custom_css|wp_\w+")
 
 
@@ -55,12 +57,12 @@ def _items(data: bytes, name: str) -> Numbered:
 def _check_mended(feed: Any, data: bytes, name: str) -> None:
     """feedparser reads on past faults such as a bare ``&``; refuse if that has lost an item."""
     fault = feed.bozo_exception
-    line, cause = (
-        (fault.getLineNumber(), fault.getMessage()) if hasattr(fault, "getMessage") else (1, fault)
-    )
-    place = f"{name}, line {line}: not valid XML ({cause})"
-    items = sum(1 for found in _ITEM.finditer(data) if found[1])
-    if items != len(feed.entries) or not _END.search(data):
+    place = f"{name}: not valid XML ({fault})"
+    if hasattr(fault, "getLineNumber"):
+        # feedparser puts a declaration on a line of its own above the data.
+        place = f"{name}, line {fault.getLineNumber() - 1}: not valid XML ({fault.getMessage()})"
+    marks = Counter(found.lastgroup for found in _MARKS.finditer(data))
+    if marks["item"] != len(feed.entries) or not marks["end"]:
         raise InputError(f"{place}, and items may be missing. Mend it, or fetch it again.")
     log.warning(f"{place}, but every item was found.")
 

@@ -93,7 +93,7 @@ class Decoder:
             with suppress(UnicodeError, LookupError):
                 return data.decode(declared).lstrip("\ufeff")
         codec = self._encoding or guessed or "cp1252"
-        self.guesses.append(codec)
+        self.guesses += [] if self._encoding else [codec]
         return data.decode(codec, "replace")
 
 

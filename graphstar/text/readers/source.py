@@ -32,6 +32,8 @@ _SUPERSETS = {
     **{"iso8859-1": "cp1252", "iso8859-9": "cp1254", "gb2312": "gb18030", "gbk": "gb18030"},
     **{"shift_jis": "cp932", "euc_kr": "cp949", "big5": "cp950", "tis-620": "cp874"},
 }
+# Most files in a code page are Western, so that wins a close call.
+_CLOSE = 2 / 3
 _WIDE = re.compile(rb"\xff\xfe|\xfe\xff|.{0,64}?\0.\0.\0", re.S)
 _DECLARED = re.compile(rb"<\?xml[^>]{0,50}encoding=[\"'](?!utf|us-ascii)([\w-]+)", re.I)
 _FIRST_RUNS = re.compile(rb"[\x80-\xff]+[\0-\x7f]*[\x80-\xff]*")
@@ -178,9 +180,15 @@ def guess_encoding(data: bytes) -> str | None:
         sample = b"".join(islice(filter(_IN_A_WORD.search, pieces), 2000))
     import chardet
 
-    return chardet.detect(
-        sample, include_encodings=_ENCODINGS, compat_names=False, empty_input_encoding="cp1252"
-    )["encoding"]
+    ranking = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        include_encodings=_ENCODINGS,
+        compat_names=False,
+        empty_input_encoding="cp1252",
+    )
+    close = (fit for fit in ranking if fit["confidence"] >= _CLOSE * ranking[0]["confidence"])
+    return next((fit for fit in close if fit["encoding"] == "cp1252"), ranking[0])["encoding"]
 
 
 def codec_for(label: str) -> str | None:

@@ -5,10 +5,13 @@ only a tag with a short value or the syntax of some language, or they come in a 
 """
 
 import re
+from collections import Counter
 from itertools import groupby, pairwise
 
 _SAMPLE_BYTES, _SAMPLE_LINES, _HEAD_LINES = 1 << 18, 1_000, 30
-_SHORT_VALUE = 30
+_SHORT = 30
+_WORD = re.compile("[A-Z]{2} ").fullmatch
+_SEPARATOR = re.compile(r"[,;|](?=[!-~])(?!\d{3}\b)")
 _TAG = re.compile(
     r"""\s*(?:-\ +)?(
         "?[A-Za-z][\w./-]{0,30}(?:\ [A-Za-z]\w{0,15}){0,2}"?(?:;[^\s:]+)?\s{0,12}(?::(?!//)|=)
@@ -21,6 +24,7 @@ _SYNTAX = re.compile(
       | \s*<[\w/?!].*>$ | \s*\[[^][]*\]\]?$      # an element, or a section
       | .*(?:[\w'")\]];|[)\]}'"],|\ [{(])$       # the end of a statement or of a row
       | .*\d\ --?>\ \d | \S+\ \S+\ \S.*[">]\ \.$  # a span of time, or a triple
+      | \s*(?:--\ |/\*|//\ |[%\#]\ )               # a comment
       | \s*[(<'"].*['"\d]\)$""",
     re.VERBOSE,
 )
@@ -31,7 +35,7 @@ def spans_lines(data: bytes, *, doubtful: bool = False) -> bool:
 
     Less evidence is enough for a ``doubtful`` file, whose suffix does not say that it is text.
 
-    >>> spans_lines(b"BEGIN:VCARD\nFN:Front desk\nEND:VCARD")
+    >>> spans_lines(b"BEGIN:VCARD\nVERSION:3.0\nFN:Front desk\nEND:VCARD")
     True
     >>> spans_lines(b"Update: oil fell on Monday\nGas rose\nCoal was flat\nSo was tin")
     False
@@ -41,12 +45,21 @@ def spans_lines(data: bytes, *, doubtful: bool = False) -> bool:
     filled = [line for line in lines if line]
     tags = [_TAG.match(line[:200]) for line in filled]
     kinds = [tag[1].strip() if tag else "" for tag in tags]
-    # One label on many lines, as in "RT" or "Re:", is no structure.
-    varied = len(set(kinds) - {""}) > 1
-    marked = [
-        bool(_SYNTAX.match(line)) or bool(varied and tag and len(line) - tag.end() <= _SHORT_VALUE)
-        for line, tag in zip(filled, tags, strict=True)
-    ]
+    # One label on many lines, as in "Re:", is no structure.
+    others = {kind for kind, _ in Counter(filter(None, kinds)).most_common()[1:]}
+
+    def is_marked(line: str, tag: re.Match[str] | None) -> bool:
+        if _SYNTAX.match(line) or (len(others) > 1 and line[0] in " \t"):
+            return True
+        # Two capitals alone may be a word, such as "US".
+        return bool(
+            tag
+            and tag[1].strip() in others
+            and not _WORD(tag[1])
+            and len(line) - tag.end() <= _SHORT
+        )
+
+    marked = list(map(is_marked, filled, tags))
     share = 0.15 if doubtful else 0.3
     enough = min(len(filled), 2 if doubtful else 3)
     return (
@@ -56,22 +69,20 @@ def spans_lines(data: bytes, *, doubtful: bool = False) -> bool:
         )
         or _in_fixed_order(kinds)
         or _in_blocks(lines)
+        or _in_columns(filled)
     )
 
 
 def _in_fixed_order(kinds: list[str]) -> bool:
-    """Whether several tags recur, and each is nearly always followed by the same other one."""
+    """Whether tags recur in one order: two by turns, or more that seldom swap places."""
     tagged = [kind for kind in kinds if kind]
-    if len(set(tagged)) == 2 and any(first == second for first, second in pairwise(tagged)):
+    if len(tagged) < max(4, len(kinds) / 4):
         return False
-    steps = list(pairwise(kind for kind, _ in groupby(tagged)))
-    distinct = len(set(steps))
-    dense = 4 * len(tagged) > len(kinds)
-    return (
-        dense
-        and len(steps) > distinct > 1
-        and distinct <= min(1.4 * len(set(tagged)), 0.75 * len(steps))
-    )
+    steps = Counter(pairwise(kind for kind, _ in groupby(tagged)))
+    if len(set(tagged)) <= 2:
+        return steps.total() == len(tagged) - 1 and 2 * len(tagged) > len(kinds)
+    swapped = sum(min(count, steps[second, first]) for (first, second), count in steps.items())
+    return len(steps) <= 0.75 * steps.total() and swapped <= 0.2 * steps.total()
 
 
 def _in_blocks(lines: list[str]) -> bool:
@@ -92,3 +103,9 @@ def _in_blocks(lines: list[str]) -> bool:
         for line, following in pairwise(block)
     )
     return 60 <= width <= 100 and wrapped >= max(2, len(lengths) / 5)
+
+
+def _in_columns(lines: list[str]) -> bool:
+    """Whether most lines have one number of cells, with no space after their separators."""
+    counts = Counter(len(_SEPARATOR.findall(line)) for line in lines)
+    return any(cells > 1 and count >= max(4, 0.8 * len(lines)) for cells, count in counts.items())
