@@ -19,7 +19,7 @@ from typing import Any
 from graphstar.errors import InputError
 from graphstar.progress import log
 from graphstar.text.cells import is_exported, nested_value, to_json, to_text
-from graphstar.text.fields import EXPORT_MARKS, PARTS, is_ours
+from graphstar.text.fields import PARTS, is_ours
 from graphstar.text.values import brief, native
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_576, 16_384, 32_767
@@ -29,8 +29,10 @@ _CONTINUED = re.compile(r"_(.+) \d+", re.S)
 # Before this day, Excel's calendar is wrong or has no dates.
 _FIRST_DAY = datetime(1900, 3, 1)
 _MAX_WHOLE = 10**15
-# The file spells a character as _x0041_. Where two such share a "_", XlsxWriter guards only one.
-_OVERLAPPING = re.compile(r"_x[\dA-Fa-f]{4}(?=_x[\dA-Fa-f]{4}|[\0-\x1f\ufffe\uffff])")
+# The file spells a character as _x0041_. Where two such share a "_", XlsxWriter guards only one,
+# so an invisible word joiner keeps them apart.
+_OVERLAPPING = re.compile(r"_x[\dA-Fa-f]{4}(?=_x[\dA-Fa-f]{4}|[\0-\x1f\u2060\ufffe\uffff])")
+_JOINED = re.compile(r"(_x[\dA-Fa-f]{4})\u2060")
 
 
 def workbook_parts(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:
@@ -89,7 +91,9 @@ def restore_row(cells: dict[str, Any]) -> dict[str, Any]:
             continued = _CONTINUED.fullmatch(name)
             pieces.setdefault(continued[1] if continued else name, []).append(cell)
     row = {
-        name: _value(name, "".join(map(str, parts)) if parts[1:] else parts[0])
+        _unguarded(name): _value(
+            name, _unguarded("".join(map(str, parts)) if parts[1:] else parts[0])
+        )
         for name, parts in pieces.items()
     }
     exact = row.pop(_EXACT, None)
@@ -97,7 +101,7 @@ def restore_row(cells: dict[str, Any]) -> dict[str, Any]:
         if name == "date":
             with suppress(TypeError, ValueError):
                 value = datetime.fromisoformat(value)
-        if name in cells and row.get(name, "") == _value(name, _cell(value)):
+        if _guarded(name) in cells and row.get(name, "") == _value(name, _cell(value)):
             row[name] = value
     return row
 
@@ -108,16 +112,24 @@ def _cells(row: dict[str, Any]) -> dict[str, Any]:
         exact := {
             name: value
             for name, value in row.items()
-            if (name in PARTS | EXPORT_MARKS or not is_ours(name))
-            and not _reads_back(name, value, cells[name])
+            if (name in PARTS or not is_ours(name)) and not _reads_back(name, value, cells[name])
         }
     ):
-        cells[_EXACT] = to_json(exact).decode().replace("_x", r"_\u0078")
+        cells[_EXACT] = to_json(exact).decode()
+    cells = {_guarded(name): _guarded(cell) for name, cell in cells.items()}
     for name, cell in list(cells.items()):
         if isinstance(cell, str) and len(cell) > MAX_CELL // 2:
             cells[name], *rest = _pieces(cell)
             cells |= {f"_{name} {number}": piece for number, piece in enumerate(rest, 2)}
     return cells
+
+
+def _guarded(cell: Any) -> Any:
+    return _OVERLAPPING.sub("\\g<0>\u2060", cell) if isinstance(cell, str) else cell
+
+
+def _unguarded(cell: Any) -> Any:
+    return _JOINED.sub(r"\1", cell) if isinstance(cell, str) else cell
 
 
 def _cell(value: Any) -> Any:
@@ -134,7 +146,7 @@ def _cell(value: Any) -> Any:
         return value
     if isinstance(value, float) and math.isfinite(rounded := float(f"{value:.16g}")):
         return rounded
-    return _OVERLAPPING.sub("\\g<0>\u2060", to_text(value))
+    return to_text(value)
 
 
 def _value(name: str, cell: Any) -> Any:
@@ -156,7 +168,7 @@ def whole(cell: Any) -> Any:
 
 def _reads_back(name: str, value: Any, cell: Any) -> bool:
     if hasattr(value, "__len__") and not isinstance(value, str):
-        return "\u2060" not in cell
+        return True
     back = _value(name, cell)
     return cell != "" and type(back) is type(value) and repr(back) == repr(value)
 

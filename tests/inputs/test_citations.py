@@ -242,6 +242,18 @@ def test_different_records_under_one_id_are_all_kept(read, said, name, record):
     assert "kept 1 record with the id of a different one" in said()
 
 
+@pytest.mark.parametrize("name", ["a.ris", "a.nbib"])
+@pytest.mark.parametrize("tag", ["TI\xa0\xa0-\xa0Tides", "TI  – Tides"])
+def test_a_tag_pasted_from_a_web_page(read, name, tag):
+    assert read(name, SAMPLES[name].replace("TI  - Tides", tag)) == read(name, SAMPLES[name])
+
+
+def test_ris_tags_with_one_space_count_only_in_a_file_that_uses_them(read):
+    assert read("a.txt", RIS.replace("  -", " -")) == read("a.ris", RIS)
+    [document] = read("a.ris", "TY  - JOUR\nAB  - Cells that are\nER - positive grew.\nER  -")
+    assert document.text == "Cells that are\nER - positive grew."
+
+
 def test_a_ris_record_that_lacks_a_tag_is_kept(read):
     content = "TY  - JOUR\nTI  - a\nTY  - JOUR\nTI  - b\nER  -\nTI  - c\nER  -\nTY  - GEN\nER  -"
     assert [d.title for d in read("a.ris", content)] == ["a", "b", "c", None]

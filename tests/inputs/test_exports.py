@@ -24,7 +24,7 @@ from graphstar.text.writers import check_output, printable, write_graphml, write
 
 FORMULAS = ["=1+1", "+1", "-2", "@SUM(A1)", " =1", "\t=1", "'=1", "\r=1", "＝1"]
 HOSTILE = [*FORMULAS, "'", '"', "`$x`", "</script>", "\x1b[2J", "a\r\nb", "a,b;c\t", " a ", "\0"]
-HOSTILE += ["_x0041_", "_x0041_x0042_", "_x0041\x01", "<r>a</r>", "{=1}", "\uffff"]
+HOSTILE += ["_x0041_", "_x0041_x0042_", "_x0041\x01", "_x0041\u2060", "<r>a</r>", "{=1}", "\uffff"]
 DISGUISED = ["007", "1", "1.0", "true", "null", "[1]", "'{}", "NaN", "", "\ufeffa"]
 words = st.sampled_from(HOSTILE + DISGUISED) | st.text(max_size=6)
 names = st.sampled_from([*sorted(OURS), "user_id", "user_user_id", "user_star", "_x", "ID", "body"])

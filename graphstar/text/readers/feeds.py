@@ -12,6 +12,7 @@ from graphstar.text.readers.entries import entry, is_counter, sent_date, told_ap
 from graphstar.text.readers.hypertext import shown_text
 from graphstar.text.readers.source import Numbered, Records
 from graphstar.text.readers.xml_text import from_root, root_name
+from graphstar.text.values import brief
 
 _MARKS = re.compile(
     rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
@@ -40,13 +41,13 @@ def _items(data: bytes, name: str) -> Numbered:
     try:
         # Given anything but a stream, it would take the data for an address.
         feed = feedparser.parse(io.BytesIO(data), sanitize_html=False, resolve_relative_uris=False)
-    except (ValueError, OverflowError) as error:
-        raise InputError(f"{name} cannot be read as a feed ({error}). Mend it.") from None
+    except (ValueError, OverflowError, LookupError, AttributeError) as error:
+        raise InputError(f"{name} cannot be read as a feed ({brief(error)}). Mend it.") from None
     if feed.bozo:
         _check_mended(feed, data, name)
     skipped = 0
     for number, item in enumerate(feed.entries, 1):
-        if _NO_POST.fullmatch(item.get("wp_post_type", "")):
+        if _NO_POST.fullmatch(str(item.get("wp_post_type"))):
             skipped += 1
         else:
             yield number, _record(item, _text(feed.feed.get("title_detail")))
@@ -92,6 +93,5 @@ def _record(item: Any, feed_title: str) -> dict[str, Any]:
 
 
 def _text(detail: Any) -> str:
-    if not detail:
-        return ""
-    return shown_text(detail.value) if "html" in detail.type else detail.value.strip()
+    value = detail.get("value", "") if detail else ""
+    return shown_text(value) if value and "html" in detail.get("type", "") else value.strip()

@@ -73,7 +73,7 @@ _STARTS = {
     "mbox": rb"(?=%s)From .*\n[\w-]+:" % mail.SEPARATOR.pattern,
     "eml": rb"(?i)(?=%sFrom:)%s(?:Message-ID|Received|MIME-Version|Return-Path|Content-Type):"
     % (_HEADERS, _HEADERS),
-    "pubmed": rb"PMID- *\d",
+    "pubmed": rb"PMID- +\d",
     "wos": rb"FN .*\nVR \d|PT [A-Z] *\n[A-Z][A-Z0-9] ",
     "ris": _BANNER + rb"TY  ?- ?\w.*\n+[A-Z][A-Z0-9]  ?-",
     "bibtex": rb"(?i)(?:%.*+\n|\s)*+"
@@ -106,7 +106,8 @@ def read_path(path: Path, layout: Layout) -> Records:
     name = "stdin" if str(path) == "-" else str(path)
     try:
         if str(path) != "-" and path.is_dir():
-            return Records(name, "file", _folder_records(path, layout))
+            files = folder_files(path, lambda file: _kind_in_folder(file, layout))
+            return Records(name, "file", _folder_records(path, files, layout))
     except OSError as error:
         raise InputError(f"Cannot read {brief(name)}: {error.strerror}.") from None
     return _read_file(path, name, format_named(path, layout), layout)
@@ -163,18 +164,19 @@ def _unknown(name: str) -> InputError:
     )
 
 
-def _folder_records(folder: Path, layout: Layout) -> Numbered:
-    def kind_of(path: Path) -> str | None:
-        kind = format_named(path, Layout())
-        if kind:
-            return kind if kind in ("parquet", *_ENTRIES) else None
-        head = read_head(path, _HEAD_BYTES)
-        if _MAGIC["parquet"].match(head):
-            return "parquet"
-        named = format_named(path, layout)
-        return named if named in _ENTRIES else _entries_in(head)
+def _kind_in_folder(path: Path, layout: Layout) -> str | None:
+    if kind := format_named(path, Layout()):
+        return kind if kind in ("parquet", *_ENTRIES) else None
+    head = read_head(path, _HEAD_BYTES)
+    if _MAGIC["parquet"].match(head):
+        return "parquet"
+    if (kind := format_named(path, layout)) in _ENTRIES:
+        return kind
+    # A page may well quote a BibTeX entry.
+    return None if _suffix(path) in ("mdx", "rst") else _entries_in(head)
 
-    files = folder_files(folder, kind_of)
+
+def _folder_records(folder: Path, files: dict[Path, str], layout: Layout) -> Numbered:
     root = folder.resolve().name
     places = [path.relative_to(folder) for path in files]
     for (path, kind), place, columns in zip(files.items(), places, partitions(places), strict=True):

@@ -63,7 +63,7 @@ class Decoder:
             attachments.append(self._words(_file_name(part) or kind, part))
             return ""
         text = self._text(part.get_payload(decode=True), part.get_content_charset())
-        text = text.replace("\r\n", "\n")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
         if kind == "text/html":
             return shown_text(text)
         if str(part.get_param("format")).lower() == "flowed":

@@ -13,7 +13,7 @@ from graphstar.text.readers.source import Numbered, Records
 from graphstar.text.readers.tagged import bare_doi
 from graphstar.text.readers.xml_text import from_root, root_name
 
-_TAG = re.compile(r"(?=.{4}-(?: |$))[A-Z][A-Z0-9]{1,3} *-")
+_TAG = re.compile(r"(?=.{4}[-–](?:\s|$))([A-Z][A-Z0-9]{1,3})\s*[-–]")
 # A field's MEDLINE tag, and its path in the XML.
 _LISTS = {
     "mesh": ("MH", ".//MeshHeading/DescriptorName"),
@@ -50,7 +50,9 @@ def _split(data: bytes, name: str) -> Iterator[tuple[int, list[str]]]:
     after_blank = False
     for number, raw in enumerate(data.splitlines(), 1):
         line = raw.decode().lstrip("\ufeff").rstrip()
-        if line.startswith("PMID-"):
+        if tag := _TAG.match(line):
+            line = f"{tag[1]:4}- {line[tag.end() :].lstrip()}"
+        if line.startswith("PMID- "):
             if lines:
                 yield first, lines
             first, lines = number, []
@@ -60,7 +62,7 @@ def _split(data: bytes, name: str) -> Iterator[tuple[int, list[str]]]:
                 "Mend it, or check --input-format."
             )
         if line:
-            lines.append(line if _TAG.match(line) else f"      {line.lstrip()}")
+            lines.append(line if tag else f"      {line.lstrip()}")
         after_blank = not line
     if lines:
         yield first, lines

@@ -7,7 +7,7 @@ import sys
 import zlib
 from collections.abc import Iterable
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -177,7 +177,8 @@ def guess_encoding(data: bytes) -> str | None:
         if first.startswith(codecs.BOM_UTF8) or first.decode(errors="ignore").encode() == first:
             return "utf-8"
         pieces = iter(partial(io.BytesIO(data).readline, 1024), b"")
-        sample = b"".join(islice(filter(_IN_A_WORD.search, pieces), 2000))
+        telling = filter(_IN_A_WORD.search, filterfalse(bytes.isascii, pieces))
+        sample = b"".join(islice(telling, 2000))
     import chardet
 
     ranking = chardet.detect_all(

@@ -11,8 +11,11 @@ from graphstar.text.readers.source import Records
 
 Tags = dict[str, list[str]]
 
-_RIS_TAG = re.compile(r"([A-Z][A-Z0-9])(?:  -| -(?= |$)) ?")
-_WOS_TAG = re.compile(r"(?!FN |VR |EF\s*$)([A-Z][A-Z0-9])(?: |$)")
+# Text that has passed through a web page or a word processor has other spaces and dashes.
+_RIS_TAG = re.compile(r"([A-Z][A-Z0-9])\s\s[-–]")
+# Only where a file writes its tags so: a line of an abstract may start with "ER - ".
+_NARROW_RIS_TAG = re.compile(r"([A-Z][A-Z0-9])\s\s?-(?=\s|$)")
+_WOS_TAG = re.compile(r"(?!FN |VR |EF\s*$)([A-Z][A-Z0-9])(?:\s|$)")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _LISTS = frozenset({"AU", "A1", "A2", "A3", "A4", "AF", "BE", "CR", "KW", "UR", "AD"})
 _WEB_ADDRESS = re.compile(r"https?://")
@@ -45,7 +48,8 @@ def read_ris(data: bytes, name: str, layout: Layout) -> Records:
         key, fields["doi"] = _identity(_take(tags, "DO", "DI"), tags.get("AN", [""])[0])
         return entry(key, title, text, dated, fields | _named(tags, TAG_KEY_MAPPING))
 
-    numbered = ((line, record(tags)) for line, tags in _parsed(data, name, _RIS_TAG, "TY"))
+    tag = _NARROW_RIS_TAG if re.search(rb"(?<![^\r\n])TY - ", data[:4096]) else _RIS_TAG
+    numbered = ((line, record(tags)) for line, tags in _parsed(data, name, tag, "TY"))
     return Records(name, "line", told_apart(numbered, name, ["title"]))
 
 
