@@ -73,6 +73,7 @@ RECORDS = {
     "a.yaml": "- id: {n}\n  title: {title}\n  text: {text}\n",
     "long.yaml": "- title: {text}\n  text: {text}\n",
     "a.sql": "INSERT INTO news (id, title, text) VALUES ({n}, '{title}', '{text}');\n",
+    "values.sql": "INSERT INTO t (id, title, text, n) VALUES\n({n}, '{title}', '{text}', 1);\n",
     "rows.sql": "({n}, '{title}', '{text}'),\n",
     "a.xml": "<record>\n  <title>{title}</title>\n  <text>{text}</text>\n</record>\n",
     "flat.xml": '<row id="{n}" text="{text}" />\n',
@@ -123,3 +124,12 @@ def test_other_records_are_never_split_into_lines(read, refusal, name):
 def test_a_text_on_each_line_is_read_under_any_suffix(read, lines, gap):
     for name in ("a.txt", "a", "sentences.en"):
         assert [d.text for d in read(name, gap.join(lines) + gap)] == list(lines)
+
+
+@pytest.mark.parametrize("above", ["", "Open tickets\n", "# exported\n"])
+def test_a_table_is_recognised_whatever_its_cells_hold(read, above):
+    rows = "".join(f'{n},a,"stop();\nat line {n}",b\n' for n in range(9))
+    content = (
+        above + "id,Rating (1-5),text,kind\n" + (rows if above[:1] != "#" else "1,a,b,c\n" * 9)
+    )
+    assert read("export", content) == read("a.csv", content)

@@ -81,7 +81,6 @@ _STARTS = {
     + rb"[ \t]*@(?:(?:string|preamble|comment) ?\{|[a-z]+ ?[{(][^,\n]*,\s*[\w-]+\s*=)",
 }
 _ROOTS = {"rss": "feed", "feed": "feed", "PubmedArticleSet": "pubmed", "PubmedArticle": "pubmed"}
-_NAMES_ONLY = re.compile(rb"""sep=|[\w "'./\x80-\xff-]*(?:[,;\t|][\w "'./\x80-\xff-]*)+[\r\n]""")
 
 
 def format_named(path: Path, layout: Layout) -> str | None:
@@ -149,10 +148,10 @@ def _recognise(data: bytes, name: str, suffix: str, layout: Layout) -> str:
         return "trec"
     if re.match(rb"(?i)\s*<(\?xml|!doctype|html)", data):
         raise _unknown(name)
-    is_table = bool(layout.named) or delimited.is_table(data, layout)
-    if is_table and (layout.named or _NAMES_ONLY.match(data[:_HEAD_BYTES])):
+    if layout.named:
         return "csv"
-    if spans_lines(data, doubtful=suffix not in ("", "txt", "text")):
+    is_table = delimited.is_table(data, layout)
+    if spans_lines(data, doubtful=suffix not in ("", "txt", "text"), has_header=is_table):
         raise _unknown(name)
     return "csv" if is_table else "lines"
 

@@ -25,15 +25,16 @@ _SYNTAX = re.compile(
       | .*(?:[\w'")\]];|[)\]}'"],|\ [{(])$       # the end of a statement or of a row
       | .*\d\ --?>\ \d | \S+\ \S+\ \S.*[">]\ \.$  # a span of time, or a triple
       | \s*(?:--\ |/\*|//\ |[%\#]\ )               # a comment
-      | \s*[(<'"].*['"\d]\)$""",
+      | \s*[(<'"].*['"\d]\)$ | .*\w\)\ [A-Z]+$""",
     re.VERBOSE,
 )
 
 
-def spans_lines(data: bytes, *, doubtful: bool = False) -> bool:
+def spans_lines(data: bytes, *, doubtful: bool = False, has_header: bool = False) -> bool:
     r"""Whether the start of some UTF-8 shows records of several lines, markup or code.
 
     Less evidence is enough for a ``doubtful`` file, whose suffix does not say that it is text.
+    One that ``has_header`` is a table whatever its cells hold, unless it starts as code does.
 
     >>> spans_lines(b"BEGIN:VCARD\nVERSION:3.0\nFN:Front desk\nEND:VCARD")
     True
@@ -43,6 +44,8 @@ def spans_lines(data: bytes, *, doubtful: bool = False) -> bool:
     start = data[:_SAMPLE_BYTES].splitlines()[:_SAMPLE_LINES]
     lines = [line.decode(errors="ignore").rstrip() for line in start]
     filled = [line for line in lines if line]
+    if has_header and not any(map(_SYNTAX.match, filled[:1])):
+        return False
     tags = [_TAG.match(line[:200]) for line in filled]
     kinds = [tag[1].strip() if tag else "" for tag in tags]
     # One label on many lines, as in "Re:", is no structure.
@@ -69,7 +72,7 @@ def spans_lines(data: bytes, *, doubtful: bool = False) -> bool:
         )
         or _in_fixed_order(kinds)
         or _in_blocks(lines)
-        or _in_columns(filled)
+        or (not has_header and _in_columns(filled))
     )
 
 
