@@ -21,7 +21,13 @@ if TYPE_CHECKING:
 
 
 def read_parquet(data: bytes, name: str, layout: Layout) -> Records:
-    """The rows of a Parquet file."""
+    """The rows of a Parquet file.
+
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"text": ["oil"]}).to_parquet()
+    >>> list(read_parquet(data, "a.parquet", Layout()).numbered)
+    [(1, {'text': 'oil'})]
+    """
     return Records(name, "row", _parquet_rows(data, name))
 
 
@@ -30,7 +36,8 @@ def _parquet_rows(data: bytes, name: str) -> Numbered:
     from pyarrow.parquet import ParquetFile
 
     try:
-        file = ParquetFile(pa.BufferReader(data))
+        # In nanoseconds, Spark's and Hive's INT96 times wrap round outside the years 1677 to 2262.
+        file = ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         check_expansion(name, len(data), sum(group.total_byte_size for group in groups))
         marks = {f.name: f.metadata[MARK] for f in file.schema_arrow if MARK in (f.metadata or ())}
@@ -73,12 +80,22 @@ def _values(column: Any) -> Any:
 
 
 def read_npy(data: bytes, name: str, layout: Layout) -> Records:
-    """A document for each row of a ``.npy`` file."""
+    """A document for each row of a ``.npy`` file.
+
+    >>> import numpy as np
+    >>> np.save(file := io.BytesIO(), np.eye(2))
+    >>> [record["row"] for _, record in read_npy(file.getvalue(), "a.npy", Layout()).numbered]
+    [0, 1]
+    """
     return Records(name, "row", enumerate(vector_records(matrix(io.BytesIO(data), name)), 1))
 
 
 def matrix(source: Any, name: str) -> np.ndarray:
-    """A 2-D array of numbers, from an array or a ``.npy`` file. Pickles are never loaded."""
+    """A 2-D array of numbers, from an array or a ``.npy`` file. Pickles are never loaded.
+
+    >>> matrix([[1, 0, 0], [0, 1, 0]], "The input").shape
+    (2, 3)
+    """
     import numpy as np
 
     try:
@@ -94,12 +111,21 @@ def matrix(source: Any, name: str) -> np.ndarray:
 
 
 def vector_records(array: np.ndarray) -> Iterable[dict[str, Any]]:
-    """Records for bare vectors. The field ``row`` leads from a result back to the array."""
+    """Records for bare vectors. The field ``row`` leads from a result back to the array.
+
+    >>> list(vector_records(matrix([[1, 0]], "The input")))
+    [{'vector': array([1, 0]), 'row': 0}]
+    """
     return ({"vector": vector, "row": row} for row, vector in enumerate(array))
 
 
 def frame_records(frame: Any) -> Iterable[dict[Any, Any]]:
-    """The rows of an Arrow, Polars or pandas table; a named pandas index counts as a column."""
+    """The rows of an Arrow, Polars or pandas table; a named pandas index counts as a column.
+
+    >>> import pandas as pd
+    >>> list(frame_records(pd.DataFrame({"text": ["oil"]})))
+    [{'text': 'oil'}]
+    """
     if hasattr(frame, "to_pylist"):
         return frame.to_pylist()
     if hasattr(frame, "iter_rows"):
