@@ -24,7 +24,8 @@ def single_link(
     a, b, weight = space.edges(threshold)
     carrier = space.clustering.linked.carrier
     copies = np.flatnonzero(carrier != np.arange(space.count))
-    ends = np.append(a, carrier[copies]), np.append(b, copies)
+    # Up to 1.17.0, SciPy finds a spanning tree only with 32-bit indices.
+    ends = np.array([np.append(a, carrier[copies]), np.append(b, copies)], np.int32)
     # Distances are raised by 1, since a sparse graph cannot hold an edge of length 0.
     lengths = 2 - np.append(weight, np.ones(len(copies)))
     graph = sparse.csr_array((lengths, ends), shape=(space.count, space.count))

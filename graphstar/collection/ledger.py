@@ -104,6 +104,10 @@ class Ledger:
             while True:
                 try:
                     return self._attempt(work, create, migrate)
+                except (KeyboardInterrupt, SystemExit):
+                    # It may have come just as a `with` began or ended, unseen by the transaction.
+                    self.database.close()
+                    raise
                 except UnreachableError as error:
                     since, failures = min(since, time.monotonic()), failures + 1
                     waited, stop = time.monotonic() - since, _stop.get()
@@ -198,8 +202,9 @@ class Ledger:
         # A thread costs more than a small update, so only a first wait is explained.
         message = f"Waiting for collection {self.name!r}, which another process may be using."
         timer = threading.Timer(QUIET_SECONDS, log.warning, [message])
-        timer.start()
+        timer.daemon = True  # Ctrl-C can leave it stuck
         try:
+            timer.start()
             return lock(transaction, name)
         finally:
             timer.cancel()

@@ -9,7 +9,8 @@ import re
 from typing import NamedTuple
 
 from graphstar.text.document import Document
-from graphstar.text.markup import without_links, without_markup
+from graphstar.text.links import without_links
+from graphstar.text.markup import without_markup
 from graphstar.text.replies import split_reply
 
 _BROKEN_WORD = re.compile(r"\b([^\W\d_]{2,40})[-‐\xad] ?\r?\n[ \t]{0,8}([^\W\d_]{2,40})")

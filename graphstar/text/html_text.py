@@ -4,6 +4,8 @@ import re
 
 from lxml.etree import HTMLParser
 
+from graphstar.text.links import caption
+
 _CODE = frozenset({"script", "style"})
 _MARGINS = frozenset({"nav", "footer", "select", "svg", "noscript", "template"})
 _INLINE = {"a", "b", "i", "u", "s", "em", "strong", "span", "font", "small", "sub", "sup", "mark"}
@@ -35,8 +37,8 @@ class _Reader:
         target = self.targets[-1]
         if tag not in _INLINE:
             self.data("\n")
-        if tag == "img" and (caption := attributes.get("alt")):
-            self.margins.append(f" ![{caption}]() ")
+        if tag == "img" and (words := caption(attributes.get("alt", ""))):
+            self.margins.append(f" {words}\n")
         if target is not None:
             target = None if tag in _CODE else self.margins if marginal else target
         self.targets.append(target)

@@ -2,14 +2,12 @@
 
 import os
 import secrets
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import regex
 
 from graphstar.errors import InputError
 from graphstar.parallel import in_threads, spans
@@ -38,8 +36,6 @@ _POOLINGS = {
 _BATCH_TOKENS = 512
 # Far more than a token spans, so that the tokenizer need not read a book to keep its first page.
 _TOKEN_CHARACTERS = 32
-# Normalising is quadratic in a run of marks. No language needs over 30 (Unicode's Annex 15).
-_EXCESS_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 
 
 class OnnxEncoder:
@@ -95,10 +91,8 @@ class OnnxEncoder:
         Padding would change the rounding, so only texts of equally many tokens run together.
         """
         limit = self.max_tokens * _TOKEN_CHARACTERS
-        texts = [text if text.isascii() else _EXCESS_MARKS.sub(r"\1", text) for text in texts]
         # The tokenizer refuses half a surrogate pair.
-        texts = [text[:limit].encode(errors="replace").decode() for text in texts]
-        texts = [unicodedata.normalize("NFC", text) for text in texts]
+        texts = [composed(text)[:limit].encode(errors="replace").decode() for text in texts]
         by_length = defaultdict(list)
         for row, tokens in enumerate(self._tokenizer.encode_batch_fast(texts)):
             by_length[sum(tokens.attention_mask)].append(row)

@@ -69,8 +69,6 @@ def test_every_point_of_a_transaction(scheme, connected, collection, connect, se
                 reached += 1
                 assert type(error) is KeyboardInterrupt
                 assert is_free(ledger.mutex)
-                if point[0][0].co_name == "__exit__" and point[1][0].co_name == "_attempt":
-                    del error  # its frames keep the transaction, which has not heard of it
                 assert other.read(lambda turn: turn.header.name) == collection.name
         assert reached > len(found) / STRIDE / 2
 

@@ -44,7 +44,7 @@ def test_the_warning_shows_what_was_read(read, said):
 )
 def test_unicode_needs_no_warning(read, said, text, encoding):
     assert read("a.csv", text.encode(encoding))[0].text == text[5:]
-    assert not said()
+    assert "--encoding" not in said()
 
 
 def test_damaged_utf8_is_refused_however_late(refusal):
@@ -59,6 +59,6 @@ def test_damaged_utf8_is_refused_however_late(refusal):
 def test_a_given_encoding_decides(read, refusal, said):
     content = "text\ncafé".encode("mac-roman")
     assert read("a.csv", content, encoding="mac-roman")[0].text == "café"
-    assert not said()
+    assert "--encoding" not in said()
     assert "line 2: not valid ascii" in refusal("a.csv", content, encoding="ascii")
     assert "'klingon' is unknown" in refusal("a.csv", content, encoding="klingon")

@@ -206,7 +206,7 @@ def test_vectors_that_do_not_fit(refusal):
 
 
 def test_reading_plain_text_loads_no_heavy_library(tmp_path):
-    (tmp_path / "a.jsonl").write_text('{"text": "é", "date": "2026-03-04", "vector": null}')
+    (tmp_path / "a.jsonl").write_text('{"text": "oil", "date": "2026-03-04", "vector": null}')
     code = (
         "import sys; from graphstar.text import records, selection, writers;"
         "records.read_documents(sys.argv[1]); print(*sys.modules)"

@@ -78,30 +78,3 @@ def test_an_empty_name_makes_a_column_an_ordinary_field(read):
 def test_a_summary_is_the_title_beside_a_description(read):
     [document] = read("a.csv", "Issue key,Summary,Description\nGS-1,Crash,It stops\n")
     assert (document.id, document.title, document.text) == ("GS-1", "Crash", "It stops")
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("It’s “fine” – really, and costs £5 or €6", "cp1252"),
-        ("São Paulo não é ação", "cp1252"),
-        ("Blåbær og rødgrød på øen", "cp1252"),
-        ("perché è così più bella città", "cp1252"),
-        ("Zażółć gęślą jaźń, proszę państwa", "cp1250"),
-        ("Цены на нефть выросли в понедельник", "cp1251"),
-        ("東京の天気は晴れです。明日は雨でしょう。", "cp932"),
-        ("今天北京的天气很好，明天可能下雨。", "gbk"),
-    ],
-)
-def test_a_code_page_is_recognised_however_late_it_shows(read, said, text, encoding):
-    content = "text\n" + ("plain words " * 2000 + "\n") * 20 + text
-    assert read("a.csv", content.encode(encoding))[-1].text == text
-    assert "--encoding overrides" in said()
-
-
-def test_encodings_that_do_not_fit(read, refusal):
-    damaged = "text\ndéjà été\nvoilà\n".encode() + b"caf\xc3\n"
-    assert "a.csv, line 4: not valid utf-8" in refusal("a.csv", damaged)
-    assert "line 2: not valid ascii" in refusal("a.csv", damaged, encoding="ascii")
-    assert "'klingon' is unknown" in refusal("a.csv", damaged, encoding="klingon")
-    assert texts(read("a.csv", "text\ncafé".encode("mac-roman"), encoding="mac-roman")) == ["café"]

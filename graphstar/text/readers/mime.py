@@ -84,7 +84,7 @@ class Decoder:
         return "".join(self._text(data, charset) for data, charset in parts)
 
     def _text(self, data: bytes, charset: str | None, *, certain: bool = True) -> str:
-        guessed = guess_encoding(data)
+        guessed = "utf-8" if data.isascii() else guess_encoding(data)
         declared = codec_for((charset or "").partition("*")[0])
         # Programs label UTF-8 as Latin-1 far more often than Latin-1 passes for UTF-8.
         if guessed == "utf-8" and (declared in (None, "ascii", "cp1252") or not certain):

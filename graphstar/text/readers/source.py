@@ -25,20 +25,16 @@ _GZIP = b"\x1f\x8b"
 _ENCODINGS = [
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("cp932", "gb18030", "cp949", "cp950", "euc_jis_2004", "koi8-r", "iso8859-2"),
-    *("utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
 ]
 # Text labelled with the first is often written in the second, which contains it.
 _SUPERSETS = {
     **{"iso8859-1": "cp1252", "iso8859-9": "cp1254", "gb2312": "gb18030", "gbk": "gb18030"},
     **{"shift_jis": "cp932", "euc_kr": "cp949", "big5": "cp950", "tis-620": "cp874"},
 }
-# Most files in a code page are Western, so that wins a close call.
-_CLOSE = 2 / 3
 _WIDE = re.compile(rb"\xff\xfe|\xfe\xff|.{0,64}?\0.\0.\0", re.S)
-_DECLARED = re.compile(rb"<\?xml[^>]{0,50}encoding=[\"'](?!utf|us-ascii)([\w-]+)", re.I)
-_FIRST_RUNS = re.compile(rb"[\x80-\xff]+[\0-\x7f]*[\x80-\xff]*")
 # A sign on its own, as in "£5", says nothing of the language; part of a word does.
-_IN_A_WORD = re.compile(rb"[\x80-\xff](?:[A-Za-z\x80-\xff]|(?<=[A-Za-z]{2}.))")
+_IN_A_WORD = re.compile(rb"[\x80-\xff][A-Za-z\x80-\xff]")
 _NEARBY = re.compile(r"\S{0,20}[^\0-\x7f]\S{0,20}")
 
 Numbered = Iterable[tuple[int | str, dict[Any, Any]]]
@@ -141,17 +137,10 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
     >>> as_utf8(b"\xef\xbb\xbfoil", "a.txt", None), as_utf8(b"\xa35", "a.txt", "cp1252")
     (b'oil', b'\xc2\xa35')
     """
-    if not encoding and (declared := _DECLARED.match(data)):
-        encoding = codec_for(declared[1].decode())
+    if not encoding and data.isascii() and not is_wide(data):
+        return data
     if not (codec := encoding or guess_encoding(data)):
         raise InputError(f"{name} is not text in a known encoding. If it is text, give --encoding.")
-    if codec == "utf-8":
-        # In blocks: a single emoji would make the whole text four bytes a character.
-        stream, line = io.BytesIO(data), 1
-        while block := stream.read(_CHUNK) + stream.readline():
-            decoded(block, codec, name, line)
-            line += block.count(b"\n")
-        return data.removeprefix(codecs.BOM_UTF8)
     text = decoded(data, codec, name)
     if not encoding and not codec.startswith("utf") and (shown := _NEARBY.search(text)):
         log.warning(
@@ -162,38 +151,22 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
 
 
 def guess_encoding(data: bytes) -> str | None:
-    """The likeliest codec; None if the data is not text.
-
-    Data is UTF-8 if its first two runs beyond ASCII are, so that later damage is refused rather
-    than read in a code page. The rest is chardet's choice, from the lines that can tell.
+    """chardet's choice of codec, from the lines that can tell; None if the data is not text.
 
     >>> [guess_encoding("It costs £5".encode(codec)) for codec in ("utf-8", "cp1252")]
     ['utf-8', 'cp1252']
     """
-    if is_wide(data):
-        sample = data
-    else:
-        first = b"" if data.isascii() else next(_FIRST_RUNS.finditer(data))[0]
-        if first.startswith(codecs.BOM_UTF8) or first.decode(errors="ignore").encode() == first:
-            return "utf-8"
-        pieces = iter(partial(io.BytesIO(data).readline, 1024), b"")
-        telling = filter(_IN_A_WORD.search, filterfalse(bytes.isascii, pieces))
-        sample = b"".join(islice(telling, 2000))
     import chardet
 
-    ranking = chardet.detect_all(
-        sample,
-        ignore_threshold=True,
-        include_encodings=_ENCODINGS,
-        compat_names=False,
-        empty_input_encoding="cp1252",
-    )
-    close = (fit for fit in ranking if fit["confidence"] >= _CLOSE * ranking[0]["confidence"])
-    return next((fit for fit in close if fit["encoding"] == "cp1252"), ranking[0])["encoding"]
+    lines = filterfalse(bytes.isascii, iter(partial(io.BytesIO(data).readline, 1024), b""))
+    sample = data if is_wide(data) else b"".join(islice(filter(_IN_A_WORD.search, lines), 2000))
+    return chardet.detect(
+        sample, include_encodings=_ENCODINGS, empty_input_encoding="cp1252", compat_names=False
+    )["encoding"]
 
 
 def codec_for(label: str) -> str | None:
-    """The codec for a charset that a mail or an XML file declares; None if it is unknown.
+    """The codec for a charset that a mail declares; None if it is unknown.
 
     >>> codec_for("ISO-8859-1"), codec_for("windows-874"), codec_for("unknown-8bit")
     ('cp1252', 'cp874', None)
