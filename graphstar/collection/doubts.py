@@ -62,7 +62,8 @@ def _overwritten(turn: Turn, reading: Reading, compared: Compared) -> list[str]:
     suspects = {one.id: one for one, lost in zip(new, unrelated, strict=True) if lost}
     stored = turn.documents(list(suspects))
     lost = [old.id for old in stored if not same_heading(old, suspects[old.id])]
-    return lost if is_bulk(len(lost), int(known.sum())) else list(filter(reading.is_guessed, lost))
+    bulk = is_bulk(len(lost), int(known.sum()), turn.header.documents)
+    return lost if bulk else list(filter(reading.is_guessed, lost))
 
 
 def _doubled(turn: Turn, reading: Reading, compared: Compared, gone: np.ndarray) -> list[str]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from graphstar.collection.intake import Compared
 from graphstar.collection.ledger import Turn
+from graphstar.pipeline.settings import VECTORS
 from graphstar.store.nodes import digests, read_nodes, to_document
 from graphstar.text.columns import Columns
 from graphstar.text.document import Document
@@ -30,27 +32,36 @@ def recognised(turn: Turn, reading: Reading, documents: list[Document]) -> list[
     ]
     if not sought:
         return documents
-    state = turn.state
-    sought = [one for one, row in zip(sought, state.rows(_ids(sought)), strict=True) if row < 0]
-    blank = any(reading.id_column(one.id) for one in sought)
-    taken = set(_ids(documents))
-    ids = [
-        key
-        for key in state.names(rows_with_content(turn, [digests(one)[0] for one in sought]))
-        if is_content_id(key) or (blank and key not in taken)
-    ]
-    stored: dict[bytes, set[str]] = defaultdict(set)
-    own_vectors = turn.header.settings.dense and not turn.header.settings.embeds
-    for node in read_nodes(turn.transaction, ids, vectors=own_vectors):
-        stored[_mark(to_document(node, given=True), columns)].add(node["id"])
-    former: dict[str, str] = {}
-    for mark, keys in stored.items():
-        # The copies of a document take, in order, the ids that none of them has.
-        numbered = [content_id(mark, copy) for copy in range(1, len(keys) + 1)]
-        free = (key for key in numbered if key not in keys)
-        former.update(zip(free, sorted(keys.difference(numbered)), strict=False))
-    known = {one.id: key for one in sought if (key := former.get(one.id)) and key not in taken}
+    state, taken = turn.state, set(_ids(documents))
+    rows = state.rows(_ids(sought))
+    absent = {one.id: digests(one) for one, row in zip(sought, rows, strict=True) if row < 0}
+    blank = any(map(reading.id_column, absent))
+    alike = state.names(rows_with_content(turn, [content for content, _ in absent.values()]))
+    ids = [key for key in alike if is_content_id(key) or (blank and key not in taken)]
+    stored: dict[bytes, dict[str, int]] = defaultdict(dict)
+    for node in read_nodes(turn.transaction, sorted(ids), vectors=turn.header.model == VECTORS):
+        stored[_mark(to_document(node, given=True), columns)][node["id"]] = node["_digest"]
+    known: dict[str, str] = {}
+    for mark, copies in stored.items():
+        # An input's nth copy is stored if n copies are, under whichever ids.
+        numbered = [content_id(mark, copy) for copy in range(1, len(copies) + 1)]
+        wanted = {key: absent[key][1] for key in numbered if key in absent}
+        named = set(numbered)
+        spare = {
+            key: digest for key, digest in copies.items() if not (key in named or key in taken)
+        }
+        known |= _paired(wanted, spare)
     return [replace(one, id=known[one.id]) if one.id in known else one for one in documents]
+
+
+def _paired(wanted: dict[str, int], spare: dict[str, int]) -> dict[str, str]:
+    """Give ids spare ones: first those with the same digest, and then the rest in order."""
+    by_digest = defaultdict(list)
+    for key, digest in spare.items():
+        by_digest[digest].append(key)
+    pairs = {key: by_digest[digest].pop() for key, digest in wanted.items() if by_digest[digest]}
+    rest = [key for key in wanted if key not in pairs]
+    return pairs | dict(zip(rest, chain.from_iterable(by_digest.values()), strict=False))
 
 
 def superseded(turn: Turn, reading: Reading, compared: Compared) -> list[str]:

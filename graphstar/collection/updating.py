@@ -137,8 +137,8 @@ class Updating(Upkeep):
                 break
             except _DoubtError as error:
                 kind, ids, question, remedy = error.doubt
-                self._ask(request.confirm, question, remedy, ids)
-                approved[kind] = len(ids)
+            self._ask(request.confirm, question, remedy, ids)
+            approved[kind] = len(ids)
         if change.refitted:
             size = counted(change.documents, "document")
             log.info(f"Fitted to {size}: the threshold is {change.threshold:g}.")

@@ -61,9 +61,13 @@ def as_vectors(X: Any) -> Vectors:
     if sparse.issparse(vectors) and not vectors.has_canonical_format:
         vectors = vectors.copy()
         vectors.sum_duplicates()
-    unusable = np.flatnonzero(~np.isfinite(squared_norms(vectors)))
+    unusable = np.flatnonzero(~np.isfinite(norms := squared_norms(vectors)))
     if len(unusable):
         raise InputError(f"Row {unusable[0]} holds NaN, infinity or a value too large for float32.")
+    if vectors is not X and len(empty := np.flatnonzero(norms == 0)):
+        given = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X, np.float64)
+        if len(lost := empty[(given[empty] != 0).sum(axis=1) > 0]):
+            raise InputError(f"Row {lost[0]} holds only values too small for float32. Scale it.")
     return vectors
 
 

@@ -12,8 +12,8 @@ from graphstar.text import names
 from graphstar.text.columns import Columns
 from graphstar.text.fields import inner_name, is_ours
 from graphstar.text.layout import Layout
-from graphstar.text.names import folded, leaf_name, listing, matching, role_of
-from graphstar.text.nesting import Path, dotted, find, inner_paths
+from graphstar.text.names import folded, listing, matching, role_of
+from graphstar.text.nesting import Path, dotted, find, inner_paths, leaf_name, unwrapped
 from graphstar.text.sample import Sample, vary
 from graphstar.text.values import as_name
 
@@ -71,7 +71,7 @@ class _Chooser:
     ) -> None:
         self.record, self.sample, self.layout, self.held = record, sample, layout, held
         self.passed = set(map(folded, held.fields or ()))
-        self.free: list[Path] = [(key,) for key in record]
+        self.free: list[Path] = [unwrapped(record, (key,)) for key in record]
         self.chosen: dict[str, list[Path]] = {}
         self.consumed: set[Path] = set()
 
@@ -112,7 +112,7 @@ class _Chooser:
             others = self.sample.records if "." in name else ()
             paths = (find(record, name) for record in (self.record, *others))
             if path := next((path for path in paths if path and path[0] in self.record), None):
-                found.append(path)
+                found.append(unwrapped(self.record, path))
         return found
 
     def take_held(self, role: str, groups: Iterable[Iterable[str]]) -> None:
@@ -129,7 +129,7 @@ class _Chooser:
             if len(keys) > 1:
                 raise self.ambiguous(role, keys)
             if keys:
-                self.take(role, [(keys[0],)], sure=True)
+                self.take(role, [unwrapped(self.record, (keys[0],))], sure=True)
 
     def guess(self) -> None:
         if "vector" not in self.chosen and (vectors := self.likely_vectors()):
@@ -137,11 +137,7 @@ class _Chooser:
         texts = self.chosen.get("text") or ([] if "text" in self.chosen else self.nested_text())
         # The other parts of a nested text stand beside it, and not in an object such as its author.
         for above in {path[:-1] for path in texts if len(path) > 1}:
-            self.free += [
-                path
-                for path in self.inner()
-                if path not in texts and above in (path[:-1], (leaf_name(path),))
-            ]
+            self.free += [path for path in self.inner() if path[:-1] == above and path not in texts]
         if "text" not in self.chosen and texts:
             self.take("text", texts)
         title = None if "title" in self.chosen else self.likely_title()
@@ -164,30 +160,44 @@ class _Chooser:
     def open(self) -> list[tuple[Path, str]]:
         """The columns that a guess may take, with their names."""
         paths = (path for path in self.free if folded(path[0]) not in self.passed)
-        return [(path, _name(path)) for path in paths]
+        return [(path, leaf_name(path)) for path in paths]
 
     def nested_text(self) -> list[Path]:
         """The text within an object, if no column beside the object is named for it."""
-        if any(names.text_weight(_name(path)) and self.sample[path].texts for path in self.free):
+        if any(
+            names.text_weight(leaf_name(path)) and self.sample[path].texts for path in self.free
+        ):
             return []
         titled = "title" in self.chosen
         inner = [path for path in self.inner() if not names.names_origin(str(path[-2]))]
-        named = [path for path in inner if names.text_weight(_name(path)) > titled * 2]
+        named = [path for path in inner if names.text_weight(leaf_name(path)) > titled * 2]
         return [best] if (best := self.likely_text(named, None)) else []
 
     def likely_text(self, paths: list[Path], title: Path | None) -> Path | None:
         def score(path: Path) -> float:
-            weight = names.text_weight(_name(path)) / (1 + 99 * (folded(path[0]) in self.passed))
+            weight = names.text_weight(leaf_name(path)) / (
+                1 + 99 * (folded(path[0]) in self.passed)
+            )
             return weight * (self.sample[path].volume + _PRIOR_VOLUME) / len(path)
 
-        named = [p for p in paths if names.text_weight(_name(p)) and not self.sample[p].is_wordless]
+        named = [
+            p for p in paths if names.text_weight(leaf_name(p)) and not self.sample[p].is_wordless
+        ]
         if speaking := [path for path in named if not self.says_little(path)]:
-            return max(speaking, key=score)
+            best = max(speaking, key=score)
+            if (
+                self.sample[best].texts
+                and (tied := [p for p in speaking if score(p) == score(best)])[1:]
+            ):
+                raise self.ambiguous("text", map(dotted, tied))
+            return best
         titled = title or self.chosen.get("title")
         unnamed = [p for p in paths if not (titled and folded(p[0]) in self.passed)]
-        prose = [p for p in unnamed if self.sample[p].is_prose and not names.title_weight(_name(p))]
+        prose = [
+            p for p in unnamed if self.sample[p].is_prose and not names.title_weight(leaf_name(p))
+        ]
         if not prose or self.chosen.get("terms"):
-            return max((p for p in named if role_of(_name(p))), key=score, default=None)
+            return max((p for p in named if role_of(leaf_name(p))), key=score, default=None)
         most = max(self.sample[path].volume for path in prose)
         rivals = [path for path in prose if 2 * self.sample[path].volume > most]
         if len(rivals) > 1 and not (titled or self.chosen.get("vector")):
@@ -199,7 +209,7 @@ class _Chooser:
         return values.length < 2 and (len(values.filled) > 4 or values.size >= ENOUGH_RECORDS)
 
     def likely_title(self) -> Path | None:
-        described = any(_name(path).casefold() == "description" for path in self.free)
+        described = any(leaf_name(path).casefold() == "description" for path in self.free)
 
         def fits(path: Path, weight: int) -> bool:
             values = self.sample[path]
@@ -257,7 +267,3 @@ class _Chooser:
             f"the {role} could be any of {listing(keys)}. Choose with --{role}-field; "
             f"the columns are {listing(self.record)}"
         )
-
-
-def _name(path: Path) -> str:
-    return leaf_name(tuple(map(str, path)))

@@ -80,4 +80,6 @@ def _encode(encoder: Encoder, texts: list[str]) -> np.ndarray:
     try:
         return as_float32(vectors)
     except UnfitVectorError as error:
-        raise InputError(f"The encoder failed on {brief(texts[error.row])}: {error}.") from None
+        raise InputError(
+            f"The encoder failed: {error}. The text was {brief(texts[error.row])}."
+        ) from None

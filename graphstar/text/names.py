@@ -71,7 +71,6 @@ _ANOTHER_DAY = _set(
     "closed resolved solved completed finished due deadline expires expiry end birth dob scraped "
     "crawled loaded load exported export imported ingested retrieved fetched viewed accessed joined"
 )
-_WRAPPED = _set("rendered value raw plain html text content")
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|#").findall
 
 
@@ -216,16 +215,6 @@ def names_origin(name: str) -> bool:
     return (names_part(name) or bool({*last} & (_ORIGIN | _ID | _ID_ALONE | _ADDRESS))) and not (
         names_progress(name)
     )
-
-
-def leaf_name(path: tuple[str, ...]) -> str:
-    """The name that describes a nested value: its own, or that of the object that only wraps it.
-
-    >>> leaf_name(("fields", "summary")), leaf_name(("title", "rendered"))
-    ('summary', 'title')
-    """
-    wrapped = len(path) > 1 and path[-1] in _WRAPPED and role_of(path[-2])
-    return path[-2] if wrapped else path[-1]
 
 
 @lru_cache(maxsize=4096)

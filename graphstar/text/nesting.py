@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graphstar.text.names import folded, matching
+from graphstar.text.names import folded, matching, role_of
 
 Path = tuple[Any, ...]
 
 _GUESSED_DEPTH = 3
+_WRAPPED = ("rendered", "content", "text", "value", "plain", "html", "raw")
 
 
 def dotted(path: Path) -> str:
@@ -32,6 +33,28 @@ def find(record: Mapping[Any, Any], name: str) -> Path | None:
             if isinstance(inner := record[key], dict) and (rest := find(inner, name[at + 1 :])):
                 return (key, *rest)
     return None
+
+
+def unwrapped(record: Mapping[Any, Any], path: Path) -> Path:
+    """The path of a text or title itself, where an object only wraps it.
+
+    >>> unwrapped({"title": {"rendered": "Oil"}}, ("title",))
+    ('title', 'rendered')
+    """
+    value = value_at(record, path)
+    if isinstance(value, dict) and role_of(path[-1]) in ("text", "title"):
+        return next(((*path, key) for key in _WRAPPED if isinstance(value.get(key), str)), path)
+    return path
+
+
+def leaf_name(path: Path) -> str:
+    """The name that describes a nested value: its own, or that of the object that only wraps it.
+
+    >>> leaf_name(("fields", "summary")), leaf_name(("title", "rendered"))
+    ('summary', 'title')
+    """
+    wrapped = len(path) > 1 and path[-1] in _WRAPPED and role_of(path[-2])
+    return str(path[-2] if wrapped else path[-1])
 
 
 def value_at(record: Any, path: Path) -> Any:

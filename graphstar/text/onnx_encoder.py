@@ -19,6 +19,7 @@ from graphstar.text.model_files import (
     is_absent,
     read_settings,
 )
+from graphstar.text.values import composed
 
 # ONNX Runtime reports usage unless it finds this when it is first imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

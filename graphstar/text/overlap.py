@@ -13,7 +13,7 @@ from graphstar.text.weights import Rarity, weigh
 
 # An edit keeps this much of the two texts' weight, or this much of the shorter one's.
 _LEAST_COSINE, _LEAST_SHARE = 0.3, 0.6
-FEW, MANY, SHARE = 5, 100, 1 / 5
+FEW, SEVERAL, MANY = 3, 10, 100
 
 
 class Overwrite(NamedTuple):
@@ -64,25 +64,29 @@ def unrelated_versions(ids: Sequence[str], documents: Sequence[Document]) -> lis
     last: dict[str, Document] = {}
     pairs = []
     for key, later in zip(ids, documents, strict=True):
-        earlier, last[key] = last.get(key), later
-        differs = earlier and (earlier.content, earlier.terms) != (later.content, later.terms)
-        if key and earlier and differs and not same_heading(earlier, later):
-            pairs.append(Overwrite(key, earlier, later))
+        old, last[key] = last.get(key, later), later
+        differs = (old.content, old.terms) != (later.content, later.terms)
+        if key and differs and not same_heading(old, later):
+            pairs.append(Overwrite(key, old, later))
     if not pairs:
         return []
-    both = [pair.earlier for pair in pairs] + [pair.later for pair in pairs]
-    counts = count_terms(both, Analyzer())
+    earlier = [pair.earlier for pair in pairs]
+    counts = count_terms(earlier + [pair.later for pair in pairs], Analyzer())
     unrelated = unrelated_rows(counts[: len(pairs)], counts[len(pairs) :], Rarity.fit(counts))
+    # Nothing shows that a text with no terms, such as "No", lives on in another.
+    unrelated |= (np.diff(counts.indptr)[: len(pairs)] == 0) & [
+        bool(one.content) for one in earlier
+    ]
     return [pair for pair, lost in zip(pairs, unrelated, strict=True) if lost]
 
 
-def is_bulk(count: int, among: int) -> bool:
-    """Whether so many replaced texts, among those whose ids came again, are more than rewrites.
+def is_bulk(count: int, repeated: int, total: int) -> bool:
+    """Whether so many replaced texts are more than rewrites, given how many ids came again.
 
-    >>> is_bulk(10, 10), is_bulk(10, 260)
-    (True, False)
+    >>> is_bulk(10, 10, 500), is_bulk(10, 260, 260), is_bulk(3, 3, 3)
+    (True, False, True)
     """
-    return count >= MANY or count >= max(FEW, SHARE * among)
+    return count >= min(MANY, max(SEVERAL, repeated / 5), max(FEW, total / 2))
 
 
 def _sums(rows: csr_array) -> np.ndarray:

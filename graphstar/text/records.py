@@ -169,13 +169,15 @@ def _with_vectors(documents: list[Document], vectors: Any) -> list[Document]:
 
 
 def _last_of_each(reading: Reading, layout: Layout) -> list[Document]:
-    from graphstar.text.overlap import is_bulk, unrelated_versions
+    from graphstar.text.overlap import SEVERAL, is_bulk, unrelated_versions
 
     documents = reading.documents
     latest = {document.id: document for document in documents}
     repeats = len(documents) - len(latest)
     lost = [] if layout.id_field else unrelated_versions([d.id for d in documents], documents)
-    if is_bulk(len(lost), repeats) or any(reading.is_guessed(one.id) for one in lost):
+    # A few rewrites of one document are one loss.
+    count = len(lost) if len(lost) >= SEVERAL else len({one.id for one in lost})
+    if is_bulk(count, repeats, len(latest)) or any(reading.is_guessed(one.id) for one in lost):
         column = reading.id_column(lost[0].id)
         raise InputError(
             f"{counted(len(lost), 'text')} would give way to an unrelated one with the same "

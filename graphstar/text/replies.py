@@ -3,7 +3,6 @@
 import re
 
 _SIGNATURE_CHARACTERS = 1_500
-_FEWEST_OWN_WORDS = 3
 
 _ATTRIBUTION = r"""
     (?:On|Am|Le|El|Il|Op|Em)\ (?=[^\n]{0,160}(?:\d:\d\d|@)|[^\n]{0,160}\s{1,4}>)
@@ -43,8 +42,11 @@ _QUOTED_LINE = re.compile(r"\n[ \t]{0,8}>[^\n]*")
 # Exports often put a whole message on one line.
 _SIGN_OFF = re.compile(r"(?:Best|Kind|Warm) [Rr]egards,(?= \w)")
 _POSTSCRIPT = re.compile(r"\n[ \t]{0,8}(?:P\.? ?S|p\.s|EDIT|Edit|UPDATE|Update)\b")
-_GREETING = re.compile(r"\s*(?:(?:Hi|Hello|Hey|Dear)\b[^\n,.!?]{0,20}|[^\n,]{1,40},)[,!]? *\r?\n")
-_WORD = re.compile(r"[a-zA-Z\xc0-\u1fff]+|[^\W\d_]")
+_GREETING = re.compile(
+    r"\s*(?:(?:(?:Hi|Hello|Hey|Dear)\b[^\n,.!?]{0,20}|(?i:fyi|see below|thanks)|[^\n,]{1,40},)"
+    r"[,.!:]? *\r?\n\s*)+"
+)
+_LETTER = re.compile(r"[^\W\d_]")
 
 
 def split_reply(text: str) -> tuple[str, str]:
@@ -99,4 +101,4 @@ def split_reply(text: str) -> tuple[str, str]:
 
 def _says_something(text: str) -> bool:
     start = greeting.end() if (greeting := _GREETING.match(f"{text[:200]}\n")) else 0
-    return len(_WORD.findall(text, start, start + 2_000)) >= _FEWEST_OWN_WORDS
+    return _LETTER.search(text, start) is not None

@@ -10,7 +10,7 @@ import pytest
 from rich.cells import cell_len
 
 from graphstar.store import statements
-from tests.cli.terminal import lines, run
+from tests.cli.terminal import lines, refusal, run
 
 LISTS = [
     ["stars"],
@@ -94,7 +94,8 @@ def test_selections_count_only_their_documents(stored, news):
 
 def test_undecodable_arguments_match_nothing(stored):
     odd = os.fsdecode(b"\xff")
-    assert run("stars", "--where", f"{odd}={odd}", *stored).err == "No stars.\n"
+    assert run("stars", "--where", f"desk={odd}", *stored).err == "No stars.\n"
+    assert "No document has the field" in refusal("stars", "--where", f"{odd}=a", *stored)
     assert run("cypher", "document-stars", "-p", f"id={odd}", *stored).err == "No rows.\n"
     assert run("cypher", f"UNWIND ['{odd}'][1..] AS x RETURN x", *stored).err == "No rows.\n"
 

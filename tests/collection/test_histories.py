@@ -30,7 +30,7 @@ def test_documents_topics_and_events_stay_consistent(connect, monkeypatch, seed)
             if kind < 0.65:
                 records = [some_record(draw) for _ in range(draw.choice([1, 3, 15]))]
                 records += [held[key] | {"shelf": 2} for key in some[:1]]
-                change = collection.add(records, refit=kind > 0.1)
+                change = collection.add(records, refit=kind > 0.1, confirm=True)
                 held |= {record["id"]: record for record in records}
             elif kind < 0.9:
                 change = collection.remove(some)

@@ -115,8 +115,36 @@ def test_cypher_cannot_write(collection):
     assert len(collection.export()) == 1
 
 
-def test_a_later_format_is_refused(collection, cypher):
+@pytest.mark.parametrize("part", ["format", "tokenizer"])
+def test_a_later_format_is_refused(collection, cypher, part):
     collection.add(["oil prices"])
-    cypher("MATCH (c:StarCollection {name: $name}) SET c.format = 2", name=collection.name)
-    with pytest.raises(ServerError, match=r"format 2.*Upgrade"):
+    cypher(
+        "MATCH (c:StarCollection {name: $name}) SET c[$part] = 3", name=collection.name, part=part
+    )
+    with pytest.raises(ServerError, match=rf"{part} 3.*Upgrade"):
         collection.add(["more"])
+
+
+@pytest.mark.parametrize("batch", [changeset.BATCH, 2], ids=["small", "big"])
+def test_their_properties_survive_a_replacement_and_a_backup(
+    collection, connect, news, cypher, monkeypatch, batch, tmp_path
+):
+    monkeypatch.setattr(changeset, "BATCH", batch)
+    first = {"id": "a", "title": "Bees", "text": "Bees swarm", "hive": [1, "x"], "keeper": "north"}
+    collection.add([*news[:30], first])
+    cypher(
+        "MATCH (d:StarDocument {collection: $name, id: 'a'}) SET d.seen = true, d.on = datetime()",
+        name=collection.name,
+    )
+    collection.backup(tmp_path / "backup.jsonl")
+    with connect() as restored:
+        restored.add(tmp_path / "backup.jsonl")
+        for held in (collection, restored):
+            held.add([{"id": "a", "text": "Bees swarm in May", "keeper": "south"}])
+            [node] = cypher(
+                "MATCH (d:StarDocument {collection: $name, id: 'a'}) "
+                "RETURN d.seen, d.on.year > 2000, d.keeper, d.hive, d.title, d._json",
+                name=held.name,
+            )
+            assert list(node.values()) == [True, True, "south", None, None, None]
+            assert held.verify().ok

@@ -66,7 +66,9 @@ SCENARIOS = {
         batch=changeset.BATCH,
     ),
     "big add": Scenario(_replace_and_remove, BIG),
-    "refit": Scenario(lambda c, _: c.add(records(range(SIZE - 20, 2 * SIZE), edition=1)), BIG),
+    "refit": Scenario(
+        lambda c, _: c.add(records(range(SIZE - 20, 2 * SIZE), edition=1), confirm=True), BIG
+    ),
     "rebuild": Scenario(lambda c, _: c.rebuild(threshold=0.6, level=2), BIG),
     "remove all": Scenario(lambda c, _: c.remove(f"d{n}" for n in range(SIZE)), BIG),
     "refresh": Scenario(lambda c, _: c.refresh_topics(level=4), BIG, batch=20),

@@ -7,8 +7,9 @@ import sys
 import pytest
 
 from graphstar.errors import InputError
+from graphstar.text.lines import LineReader
 from graphstar.text.readers.latex import latex_text
-from graphstar.text.records import LineReader, read_documents
+from graphstar.text.records import read_documents
 
 RIS = """TY  - JOUR
 ID  - 1

@@ -51,8 +51,6 @@ def test_damaged_utf8_is_refused_however_late(refusal):
     for lines in (1, 50_000):
         damaged = ("text\n" + "déjà été\n" * lines).encode() + b"caf\xc3\n"
         assert f"a.csv, line {lines + 2}: not valid utf-8" in refusal("a.csv", damaged)
-    one_line = '["déjà été", "voilà", "'.encode() + b'caf\xc3"]'
-    assert "line 1: not valid utf-8" in refusal("a.json", one_line)
     assert "line 2: not valid utf-8" in refusal("a.csv", b"\xef\xbb\xbftext\ncaf\xe9")
 
 

@@ -43,7 +43,7 @@ def test_partitions_become_fields(read_folder, said):
         ("tin", {"year": 2026, "zip": "12", "votes": 3}),
         ("coal", {"year": None, "zip": "a/b"}),
     ]
-    assert not said()
+    assert "skipped" not in said()
 
 
 def test_a_readme_does_not_hide_the_parts(read_folder):

@@ -1,9 +1,10 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphstar.text.cleaning import clean, clean_content
 from graphstar.text.document import Document
+from graphstar.text.tokens import words
 
 OWN = "My card was declined."
 
@@ -12,7 +13,7 @@ OWN = "My card was declined."
     "text",
     [
         f"<html><head><style>p {{color: red}}</style></head><body><p>{OWN}</p></body></html>",
-        f"<nav><a href='/'>Home</a></nav><div>{OWN}</div><script>track()</script><footer>Legal",
+        f"<nav><a href='/'>Home</a></nav><p>{OWN}</p><script>go()</script><footer>Legal</footer>",
         "<P>My card was de<b>clined</b>&#46;</P><!-- hidden -->",
         f'<div>{OWN}</div><div class="gmail_quote">Earlier words</div>',
         f'{OWN}<blockquote type="cite">Earlier words</blockquote>',
@@ -27,14 +28,14 @@ OWN = "My card was declined."
         f"{OWN}\n\nOn Monday, the help desk wrote:\n> Earlier words\n>> Earliest words",
         f"{OWN}\nOn 3 May 2024 at 09:12, Help\n<help@example.com> wrote:\nEarlier words",
         f"{OWN}\nAm 03.05.2024 um 09:12 schrieb Hilfe:\n\n> Frühere Worte",
-        f"> Earlier words\n{OWN}\n> More of them",
+        f"On Monday, the desk wrote:\n> Earlier words\n{OWN}\n> More of them",
         f"{OWN}\n-----Original Message-----\nFrom: Help\nEarlier words",
         f"{OWN}\nFrom: Help\nSent: Monday\nTo: Me\n\nEarlier words",
         f"{OWN} https://example.com/a?b=c&d=e www.example.com/help",
     ],
 )
 def test_what_surrounds_the_content_goes(text):
-    assert clean(text) == OWN
+    assert clean(text).own == OWN
 
 
 @pytest.mark.parametrize(
@@ -47,38 +48,106 @@ def test_what_surrounds_the_content_goes(text):
         "Thanks,\nmy card was declined.",
         "Hello\nThanks,\n" + "a long letter follows. " * 100 + "End",
         "> Nothing but a quotation\n> in two lines",
-        "https://example.com/only",
-        "<script>only()</script>",
+        "Hello,\n> ERROR disk quota exceeded",
+        "The export stops with this:\n> ERROR disk quota exceeded",
+        "# Backups\n\nRun them nightly.\n\n> [!WARNING]\n> Restoring erases the journal.",
+        "Hello,\n\nSettings | Billing | Invoices shows a blank page",
+        "Since Monday it is broken.\n\nSettings | Billing | Invoices shows a blank page",
+        "Hello,\nThis message appears when I open a confidential file",
+        "One more thing.\nThis message appears when I open a confidential file",
+        "It happened again.\nThanks,\nmy card was declined.",
+        "Hi all,\nKind regards,\nThe printer is on fire",
+        "Use `<b>bold</b>` or\n```\n<script>run()</script><!-- why -->\n```",
+        "Read data: text/plain, at 5 km/h, with node.js/express, a[i](x) and {braces}!",
+        "Wow! The logo.png is missing! It is state-of-\nthe-art, and anti-\nAmerican.",
     ],
 )
 def test_content_stays(text):
-    assert clean(text) == text
+    assert clean(text) == (text, "")
 
 
 def test_a_forwarded_message_under_a_title_is_kept():
     text = f"-----Original Message-----\nFrom: Help\nSent: Monday\n{OWN}\n-- \nExample Bank"
-    content = clean_content(Document("a", text, "Fwd: card"))
-    assert clean(content) == content == f"Fwd: card\n{OWN}"
+    assert clean_content(Document("a", f"FYI\n{text}", "Fwd: card")).own == f"Fwd: card\nFYI\n{OWN}"
 
 
 def test_entities_in_plain_text_are_read():
-    assert clean("caf&eacute; &amp; bar") == "café & bar"
+    assert clean("caf&eacute; &amp; bar").own == "café & bar"
 
 
 def test_blocks_do_not_run_together():
-    assert clean("<ul><li>oil</li><li>gas</li></ul>coal").split() == ["oil", "gas", "coal"]
+    assert clean("<ul><li>oil</li><li>gas</li></ul>coal").own.split() == ["oil", "gas", "coal"]
 
 
 def test_text_inside_very_deep_markup_is_kept():
-    assert clean("<p>oil</p>" + "<div>" * 20_000 + "gas" + "</i>" * 20_000).split() == [
+    assert clean("<p>oil</p>" + "<div>" * 20_000 + "gas" + "</i>" * 20_000).own.split() == [
         "oil",
         "gas",
     ]
 
 
-PARTS = ["<p>", "</p>", "<br>", "<script>", "<!--", "\n", "> ", "-- ", "http://x", "\0", "\ud800"]
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "<!-- Say what went wrong,\nand paste `logs` -->",
+        "![](data:image/png;base64,iVBORw0KGgoAAAANSUhEUg+/==)",
+        "data:image/svg+xml;charset=utf-8;base64,PHN2ZyB4bWxucz0i",
+        "![Screenshot 2026-03-04 at 10.15.02](shots/a (1).png)",
+        '<img width="400" alt="image" src="https://example.com/1">',
+        '!Screen Shot 1.png|width=90,alt="a.png"! !b.JPG! [^build.log] {code:java}{code}',
+        "[cid:image001.png@01DA.5F] [image: logo.png]",
+        "https://example.com/a_(b)?c[]=1 HTTP://EXAMPLE.COM ftp://example.com/x",
+        "www.example.com pic.twitter.com/a1B2 bit.ly/3xYz mailto:desk@example.com",
+    ],
+)
+def test_what_is_never_content_goes_even_alone(noise):
+    assert words(" ".join(clean(noise))) == []
+    assert words(" ".join(clean(f"oil {noise} gas"))) == ["oil", "gas"]
 
 
-@given(st.lists(st.sampled_from([*PARTS, "word"]), max_size=12).map("".join))
-def test_a_text_is_never_emptied(text):
-    assert any(map(str.isalnum, clean(text))) or not any(map(str.isalnum, text))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[oil](../prices.md#top), [gas](https://example.com/gas),coal",
+        "<https://example.com|oil> [gas|https://example.com] coal",
+        "![oil gas](chart.png) coal",
+    ],
+)
+def test_the_words_of_a_link_stay(text):
+    assert words(clean(text).own) == ["oil", "gas", "coal"]
+
+
+@pytest.mark.parametrize("tag", ["select", "script", "style", "svg", "title", "textarea", "Item"])
+def test_a_tag_that_is_only_named_hides_nothing(tag):
+    assert words(clean(f"The <{tag}> tag<br>fails when x<y").own) == words(
+        f"The {tag} tag fails when x y"
+    )
+
+
+def test_a_word_broken_by_a_line_is_whole_and_its_halves_are_kept():
+    assert clean("inter-\r\nnational and well-\nknown") == (
+        "international and wellknown",
+        "inter national well known",
+    )
+
+
+def test_a_postscript_is_no_part_of_the_signature():
+    own, asides = clean(f"{OWN}\n\nKind regards,\nExample Bank\n\nPS: the app crashed too")
+    assert (own, asides) == (f"{OWN}\n\nPS: the app crashed too", "Kind regards,\nExample Bank")
+
+
+PARTS = ["<p>", "</p>", "<br>", "<select>", "<script>", "<!--", "<nav>", "</nav>", "<aside>", "`"]
+PARTS += ["\n", "\n> ", "\n-- \n", "\nThanks,\n", "\n\nA | B | C\n", " Best regards, A", "\nPS "]
+PARTS += [
+    "\nOn Monday at 9:00, A wrote:\n",
+    "\n--Original Message--\n",
+    "http://x ",
+    "\0",
+    "\ud800",
+]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from([*PARTS, *[" word "] * 6]), max_size=14))
+def test_no_word_that_was_written_is_lost(parts):
+    assert " ".join(clean("".join(parts))).count("word") == parts.count(" word ")

@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from xxhash import xxh3_64_hexdigest
 
+from graphstar.shipped import shipped
+from graphstar.store.header import TOKENIZER
 from graphstar.text import counts as counts_module
 from graphstar.text.cleaning import clean_content
-from graphstar.text.counts import count_terms
+from graphstar.text.counts import ASIDE_COUNT, count_terms
 from graphstar.text.document import Document
 from graphstar.text.records import read_documents
 from graphstar.text.tokens import Analyzer, term_key
@@ -19,12 +22,20 @@ PIECES = [
     *" \n\t\0.,'&+#-_()\"!/’´¨™\u00a0\u00ad\u0301\u200d\u3000\x1c\x85\ud800",
     *("a", "I", "s", "t", "l", "qu", "dell", "the", "US", "AT", "T", "C", "Running", "4", "50"),
     *("é", "İ", "ß", "ﬁ", "½", "東", "京", "の", "カー", "한", "ไทย", "Ω", "😀"),
+    *("\n-- \n", "ab-\ncd", "أَ", "ـ"),
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | st.text(max_size=30)
 
 
 def documents(*contents):
     return [Document(str(number), text) for number, text in enumerate(contents)]
+
+
+HARD = documents(
+    " ".join(PIECES),
+    "<nav>Home</nav><p>A <select> inter-\nnational !a.png! https://example.com</p><!-- x -->",
+    "It fails.\n> ERROR\n\nKind regards,\nThe desk\nOn Monday at 9:00, it wrote:\n> Why?",
+)
 
 
 def rows(matrix):
@@ -35,8 +46,11 @@ def rows(matrix):
 
 
 def plain_rows(given, analyzer):
-    counters = (Counter(map(term_key, analyzer.terms(clean_content(one)))) for one in given)
-    return [sorted(counter.items()) for counter in counters]
+    def row(own, asides):
+        faint = dict.fromkeys(map(term_key, analyzer.terms(asides)), np.float32(ASIDE_COUNT))
+        return sorted((faint | Counter(map(term_key, analyzer.terms(own)))).items())
+
+    return [row(*clean_content(one)) for one in given]
 
 
 @settings(max_examples=400)
@@ -66,11 +80,33 @@ def test_given_terms_are_kept_as_they_are_beside_texts():
     ]
 
 
-def test_boilerplate_adds_no_terms():
+def test_boilerplate_counts_for_little():
     text = "My card was declined."
-    wrapped = [f"<div>{text}</div>", f"{text}\n-- \nExample Bank", f"{text}\n> Earlier words"]
-    plain, *others = rows(count_terms(documents(text, *wrapped), Analyzer()))
-    assert others == [plain] * 3
+    wrapped = [f"<div>{text}</div>", f"{text}\n-- \nExample Bank"]
+    plain, tagged, signed = rows(count_terms(documents(text, *wrapped), Analyzer()))
+    assert tagged == plain == [pair for pair in signed if pair[1] == 1]
+    assert sorted(count for _, count in signed)[:2] == pytest.approx([ASIDE_COUNT] * 2)
+
+
+def test_a_long_run_of_marks_is_cut_short():
+    marks = "\u0301\u0323\uff9e\u00ad" * 80_000
+    assert Analyzer().terms(f"oil x{marks} gas") == Analyzer().terms(f"oil x{marks[:40]} gas")
+
+
+@pytest.mark.parametrize("language", ["en", "ar"])
+def test_optional_marks_and_variant_letters_change_no_term(language):
+    spellings = ["أمطار غزيرة في المدينة", "أَمْطَارٌ غَزِيرَةٌ فِي المَدِينَةِ", "امطـــار غزيره فى المدينه"]
+    first, *others = map(Analyzer(language).terms, spellings)
+    assert others == [first, first]
+    assert len(first) == (3 if language == "ar" else 4)
+    assert Analyzer().terms("שָׁלוֹם вода́") == Analyzer().terms("שלום вода")
+
+
+def test_the_stored_tokenizer_version_follows_the_rules():
+    """If this fails, terms have changed: raise TOKENIZER, so that collections are counted again."""
+    counts = count_terms(read_documents(shipped("examples") / "news.jsonl") + HARD, Analyzer())
+    digest = xxh3_64_hexdigest(counts.indices.tobytes() + counts.data.tobytes())
+    assert (TOKENIZER, digest) == (2, "d06bae6f9e49def2")
 
 
 def test_no_documents_and_no_terms():

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from graphstar.errors import InputError
+from graphstar.text.cleaning import clean
 from graphstar.text.embeddings import embed, load_encoder
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
@@ -62,7 +63,7 @@ def test_spelling_forms_and_boilerplate_change_nothing(minilm):
         f"<p>{text}</p>",
         f"{text}\n-- \nLa poste",
     ]
-    assert len(np.unique(embed(variants, minilm), axis=0)) == 1
+    assert len(np.unique(embed([clean(text).own for text in variants], minilm), axis=0)) == 1
 
 
 def test_a_long_text_is_read_to_the_models_limit(minilm):

@@ -119,3 +119,52 @@ def test_bad_options_are_refused_at_once_and_make_nothing(options, collection, f
     with pytest.raises(InputError):
         collection.watch(**{"source": feed} | options)
     assert collection.name not in repr(collection.collections())
+
+
+def test_one_mistyped_date_expires_nothing_until_others_bear_it_out(collection, feed, caplog):
+    append(feed, [notes([day], date=f"2016-03-{day:02}")[0] for day in range(1, 21)])
+    append(feed, notes([21], date="2019-03-21"))
+    list(collection.watch(feed, batch_size=7, window="30d", confirm=True, follow=False))
+    assert len(held(collection)) == 21
+    assert "'n21' is dated far after the others" in caplog.text
+    append(feed, notes([22], date="2016-04-02"))
+    [batch] = collection.watch(feed, window="30d", follow=False)
+    assert sorted(batch.expired) == ["n1", "n2"]
+    append(feed, notes([23, 24], date="2019-03-22"))
+    list(collection.watch(feed, window="30d", follow=False))
+    assert held(collection) == ["n21", "n23", "n24"]
+
+
+def test_skipped_lines_are_taken_by_a_run_with_the_right_option(collection, feed, caplog):
+    append(feed, [*notes([1, 2], date="03/04/2026"), "{", *notes([2, 3], date="2026-05-06")])
+    assert ids(collection.watch(feed, follow=False)) == ["n2", "n3"]
+    assert "--date-format" in caplog.text
+    assert ids(collection.watch(feed, follow=False)) == []
+    append(feed, notes([4]))
+    assert ids(collection.watch(feed, follow=False, date_format="%d/%m/%Y")) == ["n1", "n4"]
+    assert [row["date"].month for row in collection.export()[:2]] == [4, 5]
+    assert ids(collection.watch(feed, follow=False, date_format="%d/%m/%Y")) == []
+    assert "1 line that an earlier run left out cannot be used now either" in caplog.text
+
+
+def test_a_file_of_which_every_line_was_skipped(collection, feed):
+    append(feed, [{"id": n, "Q1": f"oil{n}"} for n in range(5)])
+    assert ids(collection.watch(feed, follow=False)) == []
+    assert ids(collection.watch(feed, follow=False, text_field="Q1")) == list("01234")
+
+
+@pytest.mark.parametrize("size", [1, 100])
+def test_an_edited_ticket_is_the_same_document(collection, feed, size):
+    tickets = [{"ticket_id": n, "text": f"printer {n}0 jams on thick paper"} for n in range(3)]
+    append(feed, [*tickets, tickets[0] | {"text": "printer 00 jams on thick paper and card"}])
+    list(collection.watch(feed, batch_size=size, follow=False))
+    append(feed, [tickets[1] | {"status": "closed"}, tickets[2] | {"text": "lunch was cold"}])
+    assert ids(collection.watch(feed, batch_size=size, follow=False)) == ["1"]
+    assert ids(collection.watch(feed, follow=False, confirm=True)) == ["2"]
+    assert held(collection) == ["0", "1", "2"]
+
+
+def test_a_line_with_no_id_and_a_new_status_is_the_same_document(collection, feed):
+    append(feed, [{"text": "printer is on fire", "status": word} for word in ("open", "closed")])
+    list(collection.watch(feed, follow=False))
+    assert [row["status"] for row in collection.export()] == ["closed"]
