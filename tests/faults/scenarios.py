@@ -161,6 +161,7 @@ class Rehearsal(NamedTuple):
 
 def rehearse(scenario, collection, onlooker, backup):
     scenario.prepare(collection)
+    collection._ledger.last_seen = None  # as in a victim, whose steps these have to be
     steps, pictures = [], [picture(onlooker)]
     state, accepted, looking = stored_state(onlooker), 0, False
 
