@@ -55,7 +55,7 @@ def minilm(data: Path, name: str) -> np.ndarray:
     if not path.exists():
         from graphstar.text.embeddings import embed, load_encoder
 
-        vectors = embed([clean_content(one).own for one in load(data, name)], load_encoder(MINILM))
+        vectors = embed([clean_content(one)[0] for one in load(data, name)], load_encoder(MINILM))
         folder.mkdir(parents=True, exist_ok=True)
         unfinished = folder / f"{name}.{os.getpid()}.npy"
         np.save(unfinished, vectors)

@@ -65,7 +65,7 @@ def _from_format_1(header: Header, nodes: list[Properties]) -> Header:
     common = [inner_name(name) for name, count in filled.most_common() if 2 * count > len(nodes)]
     columns = Columns(
         fields=tuple(common[:MOST_REMEMBERED_FIELDS]) if nodes else None,
-        foreign_ids=any(node["_fields"] and is_content_id(node["id"]) for node in nodes),
+        foreign_ids=any(is_content_id(node["id"]) for node in nodes),
     )
     settled = bool(nodes) or header.language != DEFAULT_LANGUAGE
     return replace(header, columns=columns.to_json(), language_settled=settled)

@@ -14,7 +14,7 @@ from graphstar.pipeline.settings import VECTORS
 from graphstar.store.nodes import digests, read_nodes, to_document
 from graphstar.text.columns import Columns
 from graphstar.text.document import Document
-from graphstar.text.identity import content_id, fingerprint, is_content_id
+from graphstar.text.identity import content_id, fingerprint, is_content_id, is_short
 from graphstar.text.names import folded
 from graphstar.text.reading import Reading
 
@@ -28,14 +28,14 @@ def recognised(turn: Turn, reading: Reading, documents: list[Document]) -> list[
     sought = [
         one
         for one in (documents if reading.unnamed else ())
-        if one.id in reading.unnamed and (columns.foreign_ids or reading.id_column(one.id))
+        if one.id in reading.unnamed and (columns.foreign_ids or _is_telling(turn, reading, one))
     ]
     if not sought:
         return documents
     state, taken = turn.state, set(_ids(documents))
     rows = state.rows(_ids(sought))
     absent = {one.id: digests(one) for one, row in zip(sought, rows, strict=True) if row < 0}
-    blank = any(map(reading.id_column, absent))
+    blank = any(_is_telling(turn, reading, one) for one in sought)
     alike = state.names(rows_with_content(turn, [content for content, _ in absent.values()]))
     ids = [key for key in alike if is_content_id(key) or (blank and key not in taken)]
     stored: dict[bytes, dict[str, int]] = defaultdict(dict)
@@ -69,7 +69,9 @@ def superseded(turn: Turn, reading: Reading, compared: Compared) -> list[str]:
     if not reading.columns.gaps:
         return []
     new = [compared.documents[place] for place in np.flatnonzero(compared.rows < 0).tolist()]
-    named = [one for one in new if reading.id_column(one.id) and one.id not in reading.unnamed]
+    named = [
+        one for one in new if _is_telling(turn, reading, one) and one.id not in reading.unnamed
+    ]
     ids = list({content_id(_mark(one, reading.columns)) for one in named} - reading.unnamed)
     return [key for key, row in zip(ids, turn.state.rows(ids), strict=True) if row >= 0]
 
@@ -78,6 +80,17 @@ def rows_with_content(turn: Turn, wanted: list[int]) -> np.ndarray:
     """The rows of the stored documents that have one of these digests of their content."""
     living = turn.state.cover.living()
     return living[np.isin(turn.state.digests.buffer[living, 0], wanted)]
+
+
+def _is_telling(turn: Turn, reading: Reading, document: Document) -> bool:
+    """Whether a row under an id column can be known by its content, where one id is blank.
+
+    A short text with no date can be only in an export of the whole collection.
+    """
+    whole = 2 * len(reading.documents) > turn.header.documents
+    return bool(
+        reading.id_column(document.id) and (whole or document.date or not is_short(document))
+    )
 
 
 def _mark(document: Document, columns: Columns) -> bytes:

@@ -68,7 +68,9 @@ def save(state: State, uid: str) -> None:
             file.write(checksum.digest())
         draft.replace(path)
     except OSError as error:
-        log.warning(f"Cannot save a snapshot in {path.parent}: {error.strerror}.")
+        log.warning(
+            f"Cannot save a snapshot in {path.parent}: {error.strerror}. Set GRAPHSTAR_HOME."
+        )
         with suppress(OSError):
             draft.unlink()
 

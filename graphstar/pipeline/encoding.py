@@ -39,7 +39,7 @@ def embedded(
 ) -> list[Document]:
     """Copies of the documents with the vectors of their own words, by the settings' model."""
     encoder = _encoder_for(settings.model, given)
-    texts = [clean_content(document, settings.clean).own for document in documents]
+    texts = [clean_content(document, settings.clean)[0] for document in documents]
     if scheduler is None or not texts:
         vectors = embed(texts, encoder)
     else:

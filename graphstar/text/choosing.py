@@ -229,7 +229,7 @@ class _Chooser:
             ):
                 continue
             values, usual = self.sample[path], role_of(name) == "date"
-            dates = values.dates(self.layout.date_format, numbers=weight > 1, years=weight == 1)
+            dates = values.dates(self.layout.date_format, name)
             if dates or (usual and not values.filled):
                 ranks[path] = weight >= 0, bool(dates), vary(dates), weight, usual
         return max(ranks, key=ranks.__getitem__, default=None)

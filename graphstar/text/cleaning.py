@@ -6,55 +6,51 @@ line cannot lose it. Every rule takes linear time, and stored counts depend on a
 """
 
 import re
-from typing import NamedTuple
 
 from graphstar.text.document import Document
 from graphstar.text.links import without_links
 from graphstar.text.markup import without_markup
 from graphstar.text.replies import split_reply
 
-_BROKEN_WORD = re.compile(r"\b([^\W\d_]{2,40})[-‐\xad] ?\r?\n[ \t]{0,8}([^\W\d_]{2,40})")
-_LINE_END_HYPHEN = re.compile(r"\n(?:(?<=[-‐\xad]\n)|(?<=[-‐\xad][ \r]\n)|(?<=[-‐\xad] \r\n))")
+_HALF, _HYPHEN = r"[^\W\d_]{2,40}+", r"[^\W\d_][-‐\xad]"
+_BROKEN_WORD = re.compile(rf"\b({_HALF})[-‐\xad] ?\r?\n[ \t]{{0,8}}({_HALF})")
+# Far quicker to search for, since it starts with a literal.
+_LINE_END_HYPHEN = re.compile(rf"\n(?:(?<={_HYPHEN}\n)|(?<={_HYPHEN}[ \r]\n)|(?<={_HYPHEN} \r\n))")
 
 
-class Cleaned(NamedTuple):
-    """What a text says itself, and the words that only surround it.
-
-    >>> Cleaned("My card is lost.", "Kind regards").own
-    'My card is lost.'
-    """
-
-    own: str
-    asides: str = ""
-
-
-def clean(text: str) -> Cleaned:
-    r"""A text's own words and its asides.
+def clean(text: str) -> tuple[str, str]:
+    r"""A text's own words, and its asides.
 
     >>> clean("<p>My card is <b>lost</b>: https://example.com/a</p>")
-    Cleaned(own='My card is lost:', asides='')
+    ('My card is lost:', '')
     >>> clean("My card is lost.\n-- \nExample Bank")
-    Cleaned(own='My card is lost.', asides='-- \nExample Bank')
+    ('My card is lost.', '-- \nExample Bank')
     """
-    text, margins = without_markup(text)
-    text, halves = _unbroken(without_links(text))
-    text, around = split_reply(text)
-    asides = f"{without_links(margins)}\n{around}\n{halves}" if margins or around or halves else ""
-    return Cleaned(text.strip(), asides.strip())
+    margins = halves = around = ""
+    if "<" in text or "&" in text:
+        text, margins = without_markup(text)
+    text = without_links(text)
+    if "\n" in text and _LINE_END_HYPHEN.search(text):
+        text, halves = _unbroken(text)
+    if "\n" in text or "egards, " in text:
+        text, around = split_reply(text)
+    if margins or around or halves:
+        return text.strip(), f"{without_links(margins)}\n{around}\n{halves}".strip()
+    return text.strip(), ""
 
 
-def clean_content(document: Document, cleaning: bool = True) -> Cleaned:
+def clean_content(document: Document, cleaning: bool = True) -> tuple[str, str]:
     r"""Title and text, cleaned apart, so that a subject line is not taken for the whole message.
 
-    >>> clean_content(Document("a", "Thanks,\nmy card was declined.", "Help")).own
-    'Help\nThanks,\nmy card was declined.'
+    >>> clean_content(Document("a", "Thanks,\nmy card was declined.", "Help"))
+    ('Help\nThanks,\nmy card was declined.', '')
     """
     if not cleaning:
-        return Cleaned(document.content)
+        return document.content, ""
     if document.title and document.text:
-        title, text = clean(document.title), clean(document.text)
-        return Cleaned(f"{title.own}\n{text.own}", f"{title.asides}\n{text.asides}".strip())
-    return clean(document.content)
+        (title, above), (text, below) = clean(document.title), clean(document.text)
+        return f"{title}\n{text}", f"{above}\n{below}" if above else below
+    return clean(document.title or document.text or "")
 
 
 def _unbroken(text: str) -> tuple[str, str]:
@@ -62,8 +58,6 @@ def _unbroken(text: str) -> tuple[str, str]:
 
     Only a dictionary could tell ``inter-national`` from ``well-known``, so the halves are asides.
     """
-    if "\n" not in text or not _LINE_END_HYPHEN.search(text):
-        return text, ""
     halves: list[str] = []
 
     def join(word: re.Match[str]) -> str:

@@ -106,7 +106,7 @@ def _by_standard(text: str) -> datetime | None:
             return datetime.fromisoformat(text)
         except ValueError:
             return None
-    number = float(text)
+    number, text = float(text), text.removesuffix(".0")
     if text.isdigit() and len(text) in (4, 8, 14):
         return datetime.strptime(text, {4: "%Y", 8: "%Y%m%d", 14: "%Y%m%d%H%M%S"}[len(text)])
     if 10_000 <= number < 100_000:

@@ -13,10 +13,9 @@ from graphstar.text.document import Document
 from graphstar.text.names import folded, names_origin, names_progress
 from graphstar.text.nesting import Path, value_at
 from graphstar.text.sample import is_day, is_number
-from graphstar.text.values import as_id
+from graphstar.text.values import as_id, composed
 
-SHORT_CHARACTERS = 40  # a text that two people might well both write
-
+_SHORT_CHARACTERS = 40
 _HASH = re.compile("[0-9a-f]{16}").fullmatch
 
 
@@ -30,9 +29,18 @@ def fingerprint(document: Document, fields: Collection[str]) -> bytes:
     >>> fingerprint(opened, ["status"]) == fingerprint(closed, ["status"])
     True
     """
-    short = len(document.content) < SHORT_CHARACTERS and not document.terms
-    telling = _telling(document.fields, fields, short)
-    return _digest(document, telling)
+    text, title = _respaced(document.text), _respaced(document.title)
+    same = Document("", text, title, document.terms, document.vector, document.date)
+    return _digest(same, _telling(document.fields, fields, is_short(same)))
+
+
+def is_short(document: Document) -> bool:
+    """Whether two people might well both have written a document.
+
+    >>> is_short(Document("a", "No comment"))
+    True
+    """
+    return len(document.content) < _SHORT_CHARACTERS and not document.terms
 
 
 def content_id(mark: bytes, copy: int = 1) -> str:
@@ -97,6 +105,11 @@ def column_ids(documents: Sequence[Document], path: Path) -> list[str] | None:
         if unrelated_versions(ids, documents):
             return None
     return ids
+
+
+def _respaced(text: str | None) -> str | None:
+    """Programs save line breaks, spaces and accents in their own ways."""
+    return text and " ".join(composed(text).split())
 
 
 def _telling(values: dict[str, Any], fields: Collection[str] | None, short: bool) -> dict[str, Any]:

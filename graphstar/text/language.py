@@ -36,7 +36,7 @@ def detect_language(documents: Sequence[Document], default: str = "english") -> 
 
     sample = nsmallest(SAMPLE, documents, lambda one: xxh3_64_intdigest(one.id.encode()))
     openings = (Document("", one.content[: 5 * _CHARACTERS]) for one in sample)
-    text = " ".join(dict.fromkeys(clean_content(one).own[:_CHARACTERS] for one in openings))
+    text = " ".join(dict.fromkeys(clean_content(one)[0][:_CHARACTERS] for one in openings))
     # The library refuses control characters.
     text = "".join(character if character.isprintable() else " " for character in text)
     reliable, size, ((_, code, percent, _), *_) = pycld2.detect(text, isPlainText=True)

@@ -13,7 +13,7 @@ from graphstar.text.document import Document
 from graphstar.text.intake import Intake
 from graphstar.text.layout import Layout
 from graphstar.text.readers import json_text
-from graphstar.text.readers.formats import format_named
+from graphstar.text.readers.formats import format_named, holds_lines
 from graphstar.text.readers.source import decoded
 
 _DEFAULT, _UNDECIDED = Layout(), Columns()
@@ -34,8 +34,11 @@ class LineReader:
     def __init__(self, name: str, layout: Layout = _DEFAULT, held: Columns = _UNDECIDED) -> None:
         self._name, self._layout, self._required = name, layout, held.required
         self._format = format_named(Path(name), layout)
-        if self._format not in (None, "jsonl", "json", "lines") or layout.vectors is not None:
-            raise InputError(f"{name}: only JSON Lines and lines of text can be followed.")
+        if not holds_lines(Path(name), layout) or layout.vectors is not None:
+            raise InputError(
+                f"{name}: only JSON Lines and lines of text can be followed. Use `graphstar add`; "
+                "or, if each line is a document, give --input-format lines."
+            )
         self.intake = self._intake(held, [])
         self._decided = self._announced = False
 

@@ -12,23 +12,27 @@ _NO_CAPTION = re.compile(
 _PICTURE = re.compile(r"!\[([^\[\]\n]{0,300})\]\((?:[^()\n]|\([^()\n]*\))*+\)")
 # Printable ASCII but for what ends a link, with brackets only in pairs.
 _PATH = r"(?:[!#-'*-;=?-Z\\^_a-z~]|\([!#-'*-;=?-~]*\)|\[[\w%]*\])*+"
-# Each pattern starts with a literal, which is far quicker to search for, and is tried only if
-# the text holds that.
-_NOISE = {
-    sign: re.compile(pattern)
-    for sign, pattern in {
-        "data:": r"data:[a-z]{1,20}/[-+.\w]{1,80}(?:;[-=\w]{1,40}){0,4},"
-        r"[\w+/=%.-]*+(?:\r?\n[\w+/=]{60,}+)*+",
-        "](": r"\]\((?=[^\s()]*[/#.])(?:[^\s()]|\([^\s()]*\))++(?= ?[)\"])",
-        "!": rf"!(?<![\w!]!)(?:{_FILE}|https?://[^\s!|]{{1,500}})(?:\|[^\n!]{{0,300}})?!",
-        "[": r"\[(?:\^[^\[\]\n]{1,200}\.\w{1,8}|(?:cid|image|~accountid):[^\[\]\n]{1,200})\]",
-        "{": r"\{(?:code|noformat|quote|panel|color)(?::[^{}\n]{0,100})?\}",
-        "http": rf"https?://{_PATH}",
-        "mailto:": rf"mailto:{_PATH}",
-        "www.": rf"www\.(?<!\wwww\.)[-\w]{{1,64}}\.{_PATH}",
-    }.items()
-}
-_HOST_END = re.compile(r"\.(?:com|org|net|gov|edu|co|ly|be|gl|me)/\w|://")
+# Each pattern starts with a literal, which is far quicker to search for, and is tried only if the
+# text holds the one character that it needs.
+_NOISE = [
+    (sign, re.compile(pattern))
+    for sign, pattern in [
+        (
+            "/",
+            r"data:[a-z]{1,20}/[-+.\w]{1,80}(?:;[-=\w]{1,40}){0,4},"
+            r"[\w+/=%.-]*+(?:\r?\n[\w+/=]{60,}+)*+",
+        ),
+        ("]", r"\]\((?=[^\s()]*[/#.])(?:[^\s()]|\([^\s()]*\))++(?= ?[)\"])"),
+        ("!", rf"!(?<![\w!]!)(?:{_FILE}|https?://[^\s!|]{{1,500}})(?:\|[^\n!]{{0,300}})?!"),
+        ("]", r"\[(?:\^[^\[\]\n]{1,200}\.\w{1,8}|(?:cid|image|~accountid):[^\[\]\n]{1,200})\]"),
+        ("{", r"\{(?:code|noformat|quote|panel|color)(?::[^{}\n]{0,100})?\}"),
+        ("/", rf"https?://{_PATH}"),
+        ("\x1b", r"\x1b\[[\d;]{0,20}m"),  # a terminal's colours
+        ("@", rf"mailto:{_PATH}"),
+    ]
+]
+_WWW = re.compile(rf"www\.(?<!\wwww\.)[-\w]{{1,64}}\.{_PATH}")
+_HOST_END = re.compile(r"/(?:(?<=:/)/|(?<=\.(?:com|org|net|gov|edu)/)|(?<=\.(?:co|ly|be|gl|me)/))")
 _OTHER_LINK = re.compile(
     r"(?<![-\w.])(?:(?i:https?|ftps?)://"
     rf"|(?:[-a-z\d]{{1,64}}+\.){{1,4}}(?:com|org|net|gov|edu|co|ly|be|gl|me)/(?=\w)){_PATH}"
@@ -41,14 +45,15 @@ def without_links(text: str) -> str:
     >>> without_links("See ![the chart](a.png) !b.png|width=9! at https://example.com").split()
     ['See', 'the', 'chart', 'at']
     """
-    if "![" in text:
-        text = _PICTURE.sub(lambda found: f" {caption(found[1])} ", text)
-    for sign, pattern in _NOISE.items():
-        if sign in text:
-            text = pattern.sub(" ", text)
-    if "/" in text and _HOST_END.search(text):
-        text = _OTHER_LINK.sub(" ", text)
-    return text
+    if "/" in text or "]" in text or "!" in text or "{" in text or "@" in text or "\x1b" in text:
+        if "]" in text:
+            text = _PICTURE.sub(lambda found: f" {caption(found[1])} ", text)
+        for sign, pattern in _NOISE:
+            if sign in text:
+                text = pattern.sub(" ", text)
+        if "/" in text and _HOST_END.search(text):
+            text = _OTHER_LINK.sub(" ", text)
+    return _WWW.sub(" ", text) if "www." in text else text
 
 
 def caption(description: str) -> str:

@@ -59,11 +59,12 @@ def read_input(
     >>> read_input({"ticket_id": 7, "ref": "a", "text": "It jams"}, held=lambda: held).id_columns
     {'a': 'ref'}
     """
-    reading, first, said = Reading(), None, ""
+    reading, first, said, finished = Reading(), None, "", False
     with _not_collecting():
         for part in _parts(source, layout):
             if isinstance(part, Document):
                 reading.documents.append(part)
+                finished = True
                 continue
             numbered = iter(part.numbered)
             if not (head := list(islice(numbered, SAMPLE_RECORDS))):
@@ -77,6 +78,8 @@ def read_input(
             _take(reading, intake, chain(head, numbered))
             if said != (said := intake.summary()):
                 log.info(f"{part.name}: {said}.")
+    if finished:
+        reading.columns = reading.columns.then(Columns(id=("id",)))
     if layout.vectors is not None:
         reading.documents = _with_vectors(reading.documents, layout.vectors)
     if len({document.id for document in reading.documents}) < len(reading.documents):

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from graphstar.text.dates import readings
+from graphstar.text.names import date_weight
 from graphstar.text.nesting import Path, value_at
 from graphstar.text.values import as_text, as_vector, native
 
@@ -20,6 +21,7 @@ _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d_]\S*").findall
 _NO_WORDING = re.compile(r"(?i:true|false|nan|null)|\w+://\S+|[^\s@]+@\S+|[\W\d_]*").fullmatch
 _SMALL_NUMBER = re.compile(r"\d{1,7}(\.\d*)?").fullmatch
 _YEAR = re.compile(r"(1[5-9]|20)\d\d(\.0)?").fullmatch
+_SERIAL = re.compile(r"[2-5]\d{4}(\.\d*)?").fullmatch  # a spreadsheet's days, 1954 to 2064
 _DAY = re.compile(
     r"\d{4}([-/.])\d\d?\1\d|\d\d?([-/. ])([A-Za-z]{3,9}|\d\d?)\2\d\d|[A-Za-z]{3} \d\d?,? \d{4}"
 ).search
@@ -121,13 +123,18 @@ class Values:
             return any((v := as_vector(x)) is not None and len(v) > 3 for x in self.filled[:1])
         return False
 
-    def dates(self, pattern: str | None, *, numbers: bool, years: bool) -> list[datetime]:
-        """Some values as dates; none unless most are. Say if ``numbers`` or ``years`` may be."""
+    def dates(self, pattern: str | None, name: str) -> list[datetime]:
+        """Some values as dates; none unless most are. A number is one only if the name says so."""
+        weight = date_weight(name) or 0
         some = self.filled[:: len(self.filled) // _READ_DATES + 1]
         found = []
         for value in some:
-            plausible = numbers and (pattern or not _SMALL_NUMBER(str(value)))
-            if plausible or is_day(value) or (years and _YEAR(str(value))):
+            if _SMALL_NUMBER(text := str(value)) and not pattern:
+                serial = weight > 1 and "date" in name.lower() and _SERIAL(text)
+                plausible = bool(serial or (weight == 1 and _YEAR(text)))
+            else:
+                plausible = weight > 1 or is_day(value)
+            if plausible:
                 with suppress(ValueError):
                     found += [moment for moment in readings(value, pattern) if moment][:1]
         return found if 2 * len(found) > len(some) else []

@@ -86,7 +86,7 @@ def _label(group: Sequence[Document], analyzer: Analyzer, rarity: Rarity | None)
         phrases.pop()
     if any(map(any, passage.rows)) and (not phrases or len(set(chain(*passage.rows))) == 2):
         # Nearly all its words are stop words, as in "No comment", so only the text is readable.
-        openings = Counter(clean_content(one, analyzer.cleaning).own for one in group)
+        openings = Counter(clean_content(one, analyzer.cleaning)[0] for one in group)
         return shorten(max(sorted(openings), key=openings.__getitem__), _WIDTH, placeholder="…")
     return ", ".join(phrases)
 

@@ -60,7 +60,7 @@ def read(document: Document, analyzer: Analyzer, characters: int) -> tuple[Token
         given = _given_tokens(analyzer)
         uses = (given[term] * (1 + (count > 2)) for term, count in commonest[: characters // 10])
         return (*chain.from_iterable(uses), GAP)
-    text = clean_content(document, analyzer.cleaning).own
+    text = clean_content(document, analyzer.cleaning)[0]
     if len(text) > characters:
         text = _LAST_CHUNK.sub("", text[: characters + 1])
     if document.title:

@@ -157,3 +157,8 @@ def test_where_reaches_nested_fields_in_any_case_and_names_an_unknown_one(collec
         for read in (collection.topics, collection.export, lambda **o: collection.search("a", **o)):
             with pytest.raises(InputError, match=f"No document has the field '{name}'"):
                 read(where={name: "a"})
+
+
+def test_a_short_text_with_a_blank_id_is_not_taken_for_another_ticket(collection):
+    collection.add([*tickets(range(9)), {"ticket_id": None, "text": "Thanks a lot"}])
+    assert collection.add([{"ticket_id": 20, "text": "Thanks a lot"}]).documents == 11

@@ -216,3 +216,19 @@ class Faint:
 def test_vectors_too_small_to_store_are_refused(work):
     with pytest.raises(InputError, match=r"too small.*Scale"):
         work(np.full((2, 2), 1e-200))
+
+
+def test_numbers_are_dates_only_where_the_name_says_so(read):
+    for name, values in [("review_date", [46095, 46096, 46097]), ("Year", ["2026.0"] * 3)]:
+        assert read("a.csv", table(text=SAYINGS, **{name: values}))[0].date.year == 2026
+    assert read("a.csv", table(text=SAYINGS, time=[46095, 46096, 46097]))[0].date is None
+
+
+def test_a_row_of_units_is_no_document(read):
+    content = table(weight=["kg", 1, 2, 3], remark=["", *SAYINGS])
+    assert parts(read("a.csv", content), "text") == SAYINGS
+
+
+def test_an_id_from_content_survives_another_programs_saving():
+    spellings = ["Café\nshut", "Cafe\u0301\r\nshut ", "Café\xa0shut"]
+    assert len({read_documents([text])[0].id for text in spellings}) == 1

@@ -35,7 +35,7 @@ OWN = "My card was declined."
     ],
 )
 def test_what_surrounds_the_content_goes(text):
-    assert clean(text).own == OWN
+    assert clean(text)[0] == OWN
 
 
 @pytest.mark.parametrize(
@@ -68,19 +68,19 @@ def test_content_stays(text):
 
 def test_a_forwarded_message_under_a_title_is_kept():
     text = f"-----Original Message-----\nFrom: Help\nSent: Monday\n{OWN}\n-- \nExample Bank"
-    assert clean_content(Document("a", f"FYI\n{text}", "Fwd: card")).own == f"Fwd: card\nFYI\n{OWN}"
+    assert clean_content(Document("a", f"FYI\n{text}", "Fwd: card"))[0] == f"Fwd: card\nFYI\n{OWN}"
 
 
 def test_entities_in_plain_text_are_read():
-    assert clean("caf&eacute; &amp; bar").own == "café & bar"
+    assert clean("caf&eacute; &amp; bar")[0] == "café & bar"
 
 
 def test_blocks_do_not_run_together():
-    assert clean("<ul><li>oil</li><li>gas</li></ul>coal").own.split() == ["oil", "gas", "coal"]
+    assert clean("<ul><li>oil</li><li>gas</li></ul>coal")[0].split() == ["oil", "gas", "coal"]
 
 
 def test_text_inside_very_deep_markup_is_kept():
-    assert clean("<p>oil</p>" + "<div>" * 20_000 + "gas" + "</i>" * 20_000).own.split() == [
+    assert clean("<p>oil</p>" + "<div>" * 20_000 + "gas" + "</i>" * 20_000)[0].split() == [
         "oil",
         "gas",
     ]
@@ -95,7 +95,7 @@ def test_text_inside_very_deep_markup_is_kept():
         "![Screenshot 2026-03-04 at 10.15.02](shots/a (1).png)",
         '<img width="400" alt="image" src="https://example.com/1">',
         '!Screen Shot 1.png|width=90,alt="a.png"! !b.JPG! [^build.log] {code:java}{code}',
-        "[cid:image001.png@01DA.5F] [image: logo.png]",
+        "[cid:image001.png@01DA.5F] [image: logo.png] \x1b[1;32m",
         "https://example.com/a_(b)?c[]=1 HTTP://EXAMPLE.COM ftp://example.com/x",
         "www.example.com pic.twitter.com/a1B2 bit.ly/3xYz mailto:desk@example.com",
     ],
@@ -114,12 +114,12 @@ def test_what_is_never_content_goes_even_alone(noise):
     ],
 )
 def test_the_words_of_a_link_stay(text):
-    assert words(clean(text).own) == ["oil", "gas", "coal"]
+    assert words(clean(text)[0]) == ["oil", "gas", "coal"]
 
 
 @pytest.mark.parametrize("tag", ["select", "script", "style", "svg", "title", "textarea", "Item"])
 def test_a_tag_that_is_only_named_hides_nothing(tag):
-    assert words(clean(f"The <{tag}> tag<br>fails when x<y").own) == words(
+    assert words(clean(f"The <{tag}> tag<br>fails when x<y")[0]) == words(
         f"The {tag} tag fails when x y"
     )
 

@@ -63,7 +63,7 @@ def test_spelling_forms_and_boilerplate_change_nothing(minilm):
         f"<p>{text}</p>",
         f"{text}\n-- \nLa poste",
     ]
-    assert len(np.unique(embed([clean(text).own for text in variants], minilm), axis=0)) == 1
+    assert len(np.unique(embed([clean(text)[0] for text in variants], minilm), axis=0)) == 1
 
 
 def test_a_long_text_is_read_to_the_models_limit(minilm):

@@ -168,3 +168,9 @@ def test_a_line_with_no_id_and_a_new_status_is_the_same_document(collection, fee
     append(feed, [{"text": "printer is on fire", "status": word} for word in ("open", "closed")])
     list(collection.watch(feed, follow=False))
     assert [row["status"] for row in collection.export()] == ["closed"]
+
+
+def test_a_file_of_longer_records_is_not_followed_as_lines(collection, tmp_path):
+    (path := tmp_path / "export.txt").write_text("PMID- 1\nTI  - Oil\n\nPMID- 2\nTI  - Gas\n")
+    with pytest.raises(InputError, match="graphstar add"):
+        collection.watch(path, follow=False)

@@ -112,6 +112,21 @@ def read_path(path: Path, layout: Layout) -> Records:
     return _read_file(path, name, format_named(path, layout), layout)
 
 
+def holds_lines(path: Path, layout: Layout) -> bool:
+    """Whether a file, as far as it has been written, has a record or a text on each line.
+
+    >>> holds_lines(Path("feed.jsonl"), Layout()), holds_lines(Path("mail.mbox"), Layout())
+    (True, False)
+    """
+    if kind := format_named(path, layout):
+        return kind in ("jsonl", "json", "lines")
+    head = read_head(path, _HEAD_BYTES) if path.is_file() else b""
+    if _entries_in(head):
+        return False
+    head = head[: head.rfind(b"\n") + 1].decode(errors="replace").encode()
+    return b'{"' in head or not spans_lines(head, doubtful=False, has_header=False)
+
+
 def _read_file(path: Path, name: str, kind: str | None, layout: Layout) -> Records:
     data = read_bytes(path, name, by_line=kind not in ("json", "feed", *_BINARY))
     kind = next((found for found, magic in _MAGIC.items() if magic.match(data)), kind)

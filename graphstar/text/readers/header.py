@@ -85,9 +85,14 @@ def further_header_rows(header: Sequence[Any], below: Sequence[Sequence[Any]]) -
     for count in range(len(rows), 0, -1):
         if any(_SURVEY_CELL(str(cell)) for cell in rows[count - 1]):
             return count
-    typed = _typed_columns(header, below[1:])
-    described = rows[:1] == below[:1] and rows and all(_is_word(rows[0][at]) for at in typed)
-    return int(bool(described) and len({rows[0][at] for at in typed}) > 1)
+    if not rows or rows[0] is not below[0]:
+        return 0
+    typed = [rows[0][at] for at in _typed_columns(header, below[1:])]
+    words = set(filter(_is_word, typed))
+    # Names stand above every column of numbers, and units above some, with no text beside them.
+    names = len(words) > 1 and all(map(_is_word, typed))
+    units = words and not any(map(_is_typed, typed)) and width(rows[0]) == width(typed)
+    return int(bool(names or units))
 
 
 def _typed_columns(header: Sequence[Any], below: Sequence[Sequence[Any]]) -> list[int]:

@@ -141,6 +141,13 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
         return data
     if not (codec := encoding or guess_encoding(data)):
         raise InputError(f"{name} is not text in a known encoding. If it is text, give --encoding.")
+    if codec == "utf-8":
+        # In blocks: a single emoji would make the whole text four bytes a character.
+        stream, line = io.BytesIO(data), 1
+        while block := stream.read(_CHUNK) + stream.readline():
+            decoded(block, codec, name, line)
+            line += block.count(b"\n")
+        return data.removeprefix(codecs.BOM_UTF8)
     text = decoded(data, codec, name)
     if not encoding and not codec.startswith("utf") and (shown := _NEARBY.search(text)):
         log.warning(
