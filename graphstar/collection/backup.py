@@ -29,7 +29,8 @@ from graphstar.store.changeset import ChangeSet
 from graphstar.store.header import Header
 from graphstar.store.holdings import Holdings
 from graphstar.store.lease import BACKED_UP
-from graphstar.store.nodes import property_names, to_document
+from graphstar.store.nodes import to_document
+from graphstar.text.fields import PARTS
 from graphstar.text.values import native
 from graphstar.text.weights import Rarity
 from graphstar.text.writers import check_output, write_rows
@@ -109,8 +110,8 @@ def restore(ledger: Ledger, path: Path) -> Change:
 
 def _beside_record(node: Row) -> Row:
     """What a node holds that its record would not give again. In format 1 that is every field."""
-    own = set(property_names(node)).difference(node.get("_fields") or ())
-    return {name: node.get(name) for name in (*own, "_at", "_json")}
+    own = {name for name in node if name[:1] != "_"}.difference(PARTS, node.get("_fields") or ())
+    return {name: node.get(name) for name in (*own - {"topic"}, "_at", "_json")}
 
 
 def _lines(turn: Turn) -> Iterator[Row]:

@@ -147,6 +147,7 @@ class _Chooser:
                 text, title = title, None
             if text:
                 self.take("text", [text])
+                title = title or (None if "title" in self.chosen else self.likely_title())
         if title:
             self.take("title", [title])
         if "date" not in self.chosen and (date := self.likely_date()):
@@ -160,7 +161,8 @@ class _Chooser:
     def open(self) -> list[tuple[Path, str]]:
         """The columns that a guess may take, with their names."""
         paths = (path for path in self.free if folded(path[0]) not in self.passed)
-        return [(path, leaf_name(path)) for path in paths]
+        text = "".join(map(leaf_name, self.chosen.get("text", ())))
+        return [(path, names.beside_text(leaf_name(path), text)) for path in paths]
 
     def nested_text(self) -> list[Path]:
         """The text within an object, if no column beside the object is named for it."""

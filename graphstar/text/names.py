@@ -39,13 +39,14 @@ _OTHER_TEXT = _set(
     "message comment sentence passage question feedback summary note detail remark verbatim "
     "complaint kommentar commentaire comentario nachricht"
 )
+_ANOTHER_TEXT = _set("user author job product reply response answer resolution close translated")
 _TITLE = _set("title headline subject heading titel titre título titulo betreff objet asunto sujet")
 _DOCUMENT = _set(
     "ticket issue case incident request complaint bug report response submission review comment "
     "message post tweet article paper record doc document item entry question story news feedback "
     "email mail note task work sys unique wos"
 )
-_ID = _set("id key uuid guid identifier ref reference number no nr num")
+_ID = _set("id key uuid guid identifier ref reference number no nr num nummer")
 _ID_ALONE = _set("id doi eid ut ref number")
 _ADDRESS = _set("url link permalink uri")
 _PART = _set("chunk passage segment paragraph sentence section page part row line")
@@ -122,7 +123,7 @@ def text_weight(name: str) -> int:
     """
     words = _words(name)
     own = [word.removesuffix("s") for word in words if word not in ("html", "plain", "raw")]
-    if not own or len(own) > 4 or _OTHER.intersection(own[:-1]) & {"user", "job", "product"}:
+    if not own or len(own) > 4 or _ANOTHER_TEXT.intersection(own[:-1]):
         return 0
     weight = 5 if own[-1] in _MAIN_TEXT else 1 if own[-1] in _OTHER_TEXT else 0
     return 2 * (weight or 5) if role_of("".join(words)) == "text" else weight
@@ -170,11 +171,24 @@ def id_weight(name: str) -> int | None:
         return 3
     if not words or _OTHER.intersection(words):
         return None
+    if any(words[0].removesuffix(end) in _DOCUMENT for end in _ID if words[0].endswith(end)):
+        return 2
     if words[0] in _ID_ALONE and (len(words) == 1 or words[0] == "ut"):
         return 2
     if words[-1] in _ID or words[-1] == "#":
         return 2 if _DOCUMENT.issuperset(words[:-1]) and len(words) > 1 else 1
     return int(words[-1] in _ADDRESS)
+
+
+def beside_text(name: str, text: str) -> str:
+    """A name without what it shares with that of the text, since that is then the document.
+
+    >>> beside_text("job_title", "job_description"), beside_text("job_title", "review")
+    ('document title', 'job_title')
+    """
+    words, about = _words(name), _words(text)
+    shared = len(words) > 1 and len(about) > 1 and words[0] == about[0] and words[0] in _OTHER
+    return " ".join(["document", *words[1:]]) if shared else name
 
 
 def names_vector(name: str) -> bool:

@@ -133,7 +133,7 @@ def test_their_properties_survive_a_replacement_and_a_backup(
     first = {"id": "a", "title": "Bees", "text": "Bees swarm", "hive": [1, "x"], "keeper": "north"}
     collection.add([*news[:30], first])
     cypher(
-        "MATCH (d:StarDocument {collection: $name, id: 'a'}) SET d.seen = true, d.on = datetime()",
+        "MATCH (d:StarDocument {collection: $name, id: 'a'}) SET d.score = true, d.on = datetime()",
         name=collection.name,
     )
     collection.backup(tmp_path / "backup.jsonl")
@@ -143,7 +143,7 @@ def test_their_properties_survive_a_replacement_and_a_backup(
             held.add([{"id": "a", "text": "Bees swarm in May", "keeper": "south"}])
             [node] = cypher(
                 "MATCH (d:StarDocument {collection: $name, id: 'a'}) "
-                "RETURN d.seen, d.on.year > 2000, d.keeper, d.hive, d.title, d._json",
+                "RETURN d.score, d.on.year > 2000, d.keeper, d.hive, d.title, d._json",
                 name=held.name,
             )
             assert list(node.values()) == [True, True, "south", None, None, None]

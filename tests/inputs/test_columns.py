@@ -232,3 +232,18 @@ def test_a_row_of_units_is_no_document(read):
 def test_an_id_from_content_survives_another_programs_saving():
     spellings = ["Café\nshut", "Cafe\u0301\r\nshut ", "Café\xa0shut"]
     assert len({read_documents([text])[0].id for text in spellings}) == 1
+
+
+def test_a_longer_reply_is_not_the_text(read):
+    replies = [f"{text}, we hear, and we are sorry. " * 9 for text in SAYINGS]
+    content = table(content=SAYINGS, replyContent=[f'"{reply}"' for reply in replies])
+    assert parts(read("a.csv", content), "text") == SAYINGS
+
+
+def test_what_the_text_describes_is_the_document(read):
+    content = table(
+        job_id=[7, 8, 9], job_title=["Cook", "Porter", "Clerk"], job_description=SAYINGS
+    )
+    assert [(one.id, one.title) for one in read("a.csv", content)][2] == ("9", "Clerk")
+    [review, *_] = read("a.csv", content.replace("job_description", "review"))
+    assert (review.title, len(review.id)) == (None, 16)
