@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from graphstar.text.cleaning import clean_content
 from graphstar.text.counts import count_terms
 from graphstar.text.document import Document
+from graphstar.text.language import detect_language
 from graphstar.text.records import read_documents
 from graphstar.text.tokens import Analyzer
 from graphstar.text.weights import Rarity, weigh
@@ -37,9 +38,9 @@ def labels(documents: Sequence[Document]) -> list[list[str]]:
     return [document.fields.get("labels") or [] for document in documents]
 
 
-def tfidf(documents: Sequence[Document], language: str = "english") -> csr_array:
+def tfidf(documents: Sequence[Document]) -> csr_array:
     """The default model's vectors: a column for each term key, and not normalised."""
-    counts = count_terms(documents, Analyzer(language))
+    counts = count_terms(documents, Analyzer(detect_language(documents).language))
     return weigh(counts, Rarity.fit(counts))
 
 

@@ -12,10 +12,10 @@ from graphstar.text.links import without_links
 from graphstar.text.markup import without_markup
 from graphstar.text.replies import split_reply
 
-_HALF, _HYPHEN = r"[^\W\d_]{2,40}+", r"[^\W\d_][-‐\xad]"
-_BROKEN_WORD = re.compile(rf"\b({_HALF})[-‐\xad] ?\r?\n[ \t]{{0,8}}({_HALF})")
-# Far quicker to search for, since it starts with a literal.
-_LINE_END_HYPHEN = re.compile(rf"\n(?:(?<={_HYPHEN}\n)|(?<={_HYPHEN}[ \r]\n)|(?<={_HYPHEN} \r\n))")
+_HALF = r"[^\W\d_]{2,40}+"
+_BROKEN_WORD = re.compile(rf"\b({_HALF})[-\xad] ?\r?\n[ \t]{{0,8}}({_HALF})")
+# Far quicker to search for, since each starts with a literal.
+_HARD_BREAK, _SOFT_BREAK = (re.compile(rf"{mark}(?<=[^\W\d_].) ?\r?\n").search for mark in "-\xad")
 
 
 def clean(text: str) -> tuple[str, str]:
@@ -30,7 +30,7 @@ def clean(text: str) -> tuple[str, str]:
     if "<" in text or "&" in text:
         text, margins = without_markup(text)
     text = without_links(text)
-    if "\n" in text and _LINE_END_HYPHEN.search(text):
+    if "\n" in text and (_HARD_BREAK(text) or ("\xad" in text and _SOFT_BREAK(text))):
         text, halves = _unbroken(text)
     if "\n" in text or "egards, " in text:
         text, around = split_reply(text)
