@@ -31,6 +31,13 @@ class Doubt(NamedTuple):
     remedy: str = ""
 
 
+class DoubtError(Exception):
+    """The user has to be asked, which must not be done under the lock."""
+
+    def __init__(self, doubt: Doubt) -> None:
+        self.doubt = doubt
+
+
 def doubts(turn: Turn, reading: Reading, compared: Compared, gone: np.ndarray) -> Iterator[Doubt]:
     """The doubts about adding the ``compared`` documents, while the rows ``gone`` are removed."""
     if lost := _overwritten(turn, reading, compared):

@@ -16,9 +16,10 @@ import orjson
 
 from graphstar.collection.base import Confirm
 from graphstar.collection.ledger import Turn, patient_until
+from graphstar.collection.request import Request
 from graphstar.collection.results import Change, Event
 from graphstar.collection.routing import Routing
-from graphstar.collection.updating import Request, Updating
+from graphstar.collection.updating import Updating
 from graphstar.collection.window import expiry
 from graphstar.errors import DocumentError, NotFoundError, UnconfirmedError
 from graphstar.pipeline.rows import Row, headline

@@ -11,16 +11,20 @@ from typing import Any, NamedTuple
 from graphstar.text import names
 from graphstar.text.columns import Columns
 from graphstar.text.fields import inner_name, is_ours
+from graphstar.text.guessing import (
+    ENOUGH_RECORDS,
+    Candidate,
+    likely_date,
+    likely_ids,
+    likely_texts,
+    likely_title,
+    likely_vectors,
+)
 from graphstar.text.layout import Layout
 from graphstar.text.names import folded, listing, matching, role_of
 from graphstar.text.nesting import Path, dotted, find, inner_paths, leaf_name, unwrapped
-from graphstar.text.sample import Sample, vary
+from graphstar.text.sample import Sample
 from graphstar.text.values import as_name
-
-ENOUGH_RECORDS = 20  # to believe their values against a name, or without one
-_TITLE_WORDS = 20
-# An empty column counts for this many characters, so that in a few records its name decides.
-_PRIOR_VOLUME = 200
 
 
 class Shape(NamedTuple):
@@ -117,9 +121,7 @@ class _Chooser:
 
     def take_held(self, role: str, groups: Iterable[Iterable[str]]) -> None:
         for group in () if role in self.chosen else groups:
-            if paths := [
-                path for path in self.located(group) if len(path) > 1 or path in self.free
-            ]:
+            if paths := [p for p in self.located(group) if len(p) > 1 or p in self.free]:
                 self.take(role, paths)
                 return
 
@@ -132,137 +134,74 @@ class _Chooser:
                 self.take(role, [unwrapped(self.record, (keys[0],))], sure=True)
 
     def guess(self) -> None:
-        if "vector" not in self.chosen and (vectors := self.likely_vectors()):
-            self.take("vector", vectors)
-        texts = self.chosen.get("text") or ([] if "text" in self.chosen else self.nested_text())
+        if "vector" not in self.chosen:
+            self.take_one("vector", likely_vectors(self.open()))
+        if "text" not in self.chosen:
+            self.take_text(self.nested())
         # The other parts of a nested text stand beside it, and not in an object such as its author.
+        texts = self.chosen.get("text", [])
         for above in {path[:-1] for path in texts if len(path) > 1}:
             self.free += [path for path in self.inner() if path[:-1] == above and path not in texts]
-        if "text" not in self.chosen and texts:
-            self.take("text", texts)
-        title = None if "title" in self.chosen else self.likely_title()
+        title = self.likely_title()
         if "text" not in self.chosen:
-            text = self.likely_text([path for path in self.free if path != title], title)
-            if text is None and title and role_of(title[-1]) == "text":
-                text, title = title, None
-            if text:
-                self.take("text", [text])
-                title = title or (None if "title" in self.chosen else self.likely_title())
-        if title:
-            self.take("title", [title])
-        if "date" not in self.chosen and (date := self.likely_date()):
-            self.take("date", [date])
+            self.take_text([c for c in self.candidates(self.free) if c != title], title)
+        if title and "text" not in self.chosen and role_of(title.name) == "text":
+            self.take_one("text", [title])
+        elif title := title or self.likely_title():
+            self.take_one("title", [title])
+        if "date" not in self.chosen:
+            date = likely_date(self.open(), self.layout.date_format, bool(self.chosen.get("id")))
+            self.take_one("date", [date] if date else [])
+
+    def take_one(self, role: str, found: list[Candidate]) -> None:
+        if len(found) > 1:
+            raise self.ambiguous(role, (dotted(column.path) for column in found))
+        if found:
+            self.take(role, [found[0].path])
+
+    def take_text(self, columns: list[Candidate], title: Candidate | None = None) -> None:
+        """A record that has other content needs no text, so none is forced on it."""
+        others = (self.chosen.get(role) for role in ("title", "vector", "terms"))
+        if optional := title or any(others) or self.layout.vectors is not None:
+            columns = [c for c in columns if not c.is_field or folded(c.name) == "text"]
+        found = likely_texts(columns)
+        unnamed = not any(names.text_weight(column.name) for column in found)
+        if not (optional and unnamed and (len(found) > 1 or self.chosen.get("terms"))):
+            self.take_one("text", found)
+
+    def likely_title(self) -> Candidate | None:
+        return None if "title" in self.chosen else likely_title(self.open())
+
+    def likely_ids(self) -> tuple[Path, ...]:
+        # A collection with fields and no known id column has its ids from one that is no field.
+        inherited = self.held.fields is not None and not self.held.id
+        return tuple(column.path for column in likely_ids(self.open(), pieces=inherited))
+
+    def candidates(self, paths: Iterable[Path]) -> list[Candidate]:
+        text = "".join(map(leaf_name, self.chosen.get("text", ())))
+        return [
+            Candidate(path, name, self.sample[path], folded(path[0]) in self.passed)
+            for path in paths
+            for name in [names.beside_text(leaf_name(path), text)]
+        ]
+
+    def open(self) -> list[Candidate]:
+        """The columns that a guess may take."""
+        return self.candidates(path for path in self.free if folded(path[0]) not in self.passed)
 
     def inner(self) -> list[Path]:
         records = (self.record, *self.sample.records[:ENOUGH_RECORDS])
         found = dict.fromkeys(path for record in records for path in inner_paths(record))
         return [path for path in found if path[:1] in self.free and isinstance(path[-1], str)]
 
-    def open(self) -> list[tuple[Path, str]]:
-        """The columns that a guess may take, with their names."""
-        paths = (path for path in self.free if folded(path[0]) not in self.passed)
-        text = "".join(map(leaf_name, self.chosen.get("text", ())))
-        return [(path, names.beside_text(leaf_name(path), text)) for path in paths]
-
-    def nested_text(self) -> list[Path]:
-        """The text within an object, if no column beside the object is named for it."""
-        if any(
-            names.text_weight(leaf_name(path)) and self.sample[path].texts for path in self.free
-        ):
+    def nested(self) -> list[Candidate]:
+        """What could be the text within objects, if no column beside them is named for it."""
+        if any(names.text_weight(c.name) and c.values.texts for c in self.candidates(self.free)):
             return []
-        titled = "title" in self.chosen
-        inner = [path for path in self.inner() if not names.names_origin(str(path[-2]))]
-        named = [path for path in inner if names.text_weight(leaf_name(path)) > titled * 2]
-        return [best] if (best := self.likely_text(named, None)) else []
-
-    def likely_text(self, paths: list[Path], title: Path | None) -> Path | None:
-        def score(path: Path) -> float:
-            weight = names.text_weight(leaf_name(path)) / (
-                1 + 99 * (folded(path[0]) in self.passed)
-            )
-            return weight * (self.sample[path].volume + _PRIOR_VOLUME) / len(path)
-
-        named = [
-            p for p in paths if names.text_weight(leaf_name(p)) and not self.sample[p].is_wordless
-        ]
-        if speaking := [path for path in named if not self.says_little(path)]:
-            best = max(speaking, key=score)
-            if (
-                self.sample[best].texts
-                and (tied := [p for p in speaking if score(p) == score(best)])[1:]
-            ):
-                raise self.ambiguous("text", map(dotted, tied))
-            return best
-        titled = title or self.chosen.get("title")
-        unnamed = [p for p in paths if not (titled and folded(p[0]) in self.passed)]
-        prose = [
-            p for p in unnamed if self.sample[p].is_prose and not names.title_weight(leaf_name(p))
-        ]
-        if not prose or self.chosen.get("terms"):
-            return max((p for p in named if role_of(leaf_name(p))), key=score, default=None)
-        most = max(self.sample[path].volume for path in prose)
-        rivals = [path for path in prose if 2 * self.sample[path].volume > most]
-        if len(rivals) > 1 and not (titled or self.chosen.get("vector")):
-            raise self.ambiguous("text", map(dotted, rivals))
-        return rivals[0] if len(rivals) == 1 else None
-
-    def says_little(self, path: Path) -> bool:
-        values = self.sample[path]
-        return values.length < 2 and (len(values.filled) > 4 or values.size >= ENOUGH_RECORDS)
-
-    def likely_title(self) -> Path | None:
-        described = any(leaf_name(path).casefold() == "description" for path in self.free)
-
-        def fits(path: Path, weight: int) -> bool:
-            values = self.sample[path]
-            short = values.length <= _TITLE_WORDS or weight > 1 or described
-            return short and not (values.is_wordless or (values.filled and values.is_category))
-
-        weights = {path: names.title_weight(name) for path, name in self.open()}
-        fitting = [path for path, weight in weights.items() if weight and fits(path, weight)]
-        return max(fitting, key=lambda p: (weights[p], self.sample[p].volume), default=None)
-
-    def likely_date(self) -> Path | None:
-        ranks = {}
-        for path, name in self.open():
-            # The day of the last change would make a record with no id a new document each time.
-            if (weight := names.date_weight(name)) is None or (
-                weight < 0 and not self.chosen.get("id")
-            ):
-                continue
-            values, usual = self.sample[path], role_of(name) == "date"
-            dates = values.dates(self.layout.date_format, name)
-            if dates or (usual and not values.filled):
-                ranks[path] = weight >= 0, bool(dates), vary(dates), weight, usual
-        return max(ranks, key=ranks.__getitem__, default=None)
-
-    def likely_vectors(self) -> list[Path]:
-        named = [path for path, name in self.open() if names.names_vector(name)]
-        usual = [path for path in named if role_of(path[0]) == "vector"]
-        if len(usual) > 1:
-            raise self.ambiguous("vector", map(dotted, usual))
-        others = [] if usual else [path for path in named if self.sample[path].is_vector]
-        return usual or (others if len(others) == 1 else [])
-
-    def likely_ids(self) -> tuple[Path, ...]:
-        columns = self.open()
-        # A collection with fields and no known id column has its ids from one that is no field.
-        inherited = self.held.fields is not None and not self.held.id
-        places = {p for p, name in columns if names.names_part(name) and self.sample[p].is_position}
-        # Not every paper has a DOI, so a database's own number comes first.
-        usual, ranks = [*names.USUAL["id"].split(), "doi"], {}
-        for path, name in columns:
-            values, weight = self.sample[path], names.id_weight(name)
-            # Pieces are numbered anew in each document, and share that document's id.
-            if not inherited and (path in places or (places and "doc" in folded(name))):
-                continue
-            likely = weight == 1 or (weight == 0 and values.is_code)
-            if (weight or 0) > 1 or (
-                likely and len(values.filled) >= ENOUGH_RECORDS and not places
-            ):
-                order = usual.index(folded(name)) if folded(name) in usual else 0
-                ranks[path] = -(weight or 0), values.size - len(values.filled), order
-        return tuple(sorted(ranks, key=ranks.__getitem__))
+        inner = self.candidates(p for p in self.inner() if not names.names_origin(str(p[-2])))
+        # Beside a title, a nested comment or note is not the text.
+        least = 3 if "title" in self.chosen else 1
+        return [column for column in inner if names.text_weight(column.name) >= least]
 
     def ambiguous(self, role: str, keys: Iterable[Any]) -> ValueError:
         return ValueError(

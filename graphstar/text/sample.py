@@ -103,7 +103,7 @@ class Values:
     @property
     def is_category(self) -> bool:
         """Whether the values are a few single words, again and again."""
-        return self.length < 1.5 and 4 * len(set(self.texts)) <= len(self.filled)
+        return self.length < 1.5 and 0 < 4 * len(set(self.texts)) <= len(self.filled)
 
     @property
     def is_position(self) -> bool:

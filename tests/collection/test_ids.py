@@ -162,3 +162,10 @@ def test_where_reaches_nested_fields_in_any_case_and_names_an_unknown_one(collec
 def test_a_short_text_with_a_blank_id_is_not_taken_for_another_ticket(collection):
     collection.add([*tickets(range(9)), {"ticket_id": None, "text": "Thanks a lot"}])
     assert collection.add([{"ticket_id": 20, "text": "Thanks a lot"}]).documents == 11
+
+
+def test_a_field_does_not_become_the_text_of_later_records(collection):
+    record = {"title": "The printer jams", "notes": "ok"}
+    collection.add([record] * 5)
+    assert collection.add([record | {"notes": text(1), "id": "a"}]).added == ["a"]
+    assert collection.show("a")["notes"] == text(1)
