@@ -90,7 +90,7 @@ class Updating(Upkeep):
             raise InputError("Give ids or --before, not both.")
         moment = parse_moment(before)
         request = Request(confirm=confirm, refit=refit)
-        request.doomed = lambda turn: turn.one("read/before", moment=moment)
+        request.doomed = lambda turn: turn.run("read/before", moment=moment)[0]["ids"]
         return self._update(request)
 
     def _update(self, request: Request, *, create: bool = False) -> Change:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from graphstar.collection.ledger import Turn
 
-# The newest few documents may not expire more than this share, or this many, on their own word.
-UNSUPPORTED_SHARE, UNSUPPORTED_DOCUMENTS = 1 / 5, 2
+# The newest few documents, the witnesses, may expire only this share of all on their own word.
+UNWITNESSED_SHARE = 1 / 5
 WITNESS_SHARE, FEWEST_WITNESSES, MOST_WITNESSES = 1 / 20, 3, 200
 
 
@@ -28,26 +28,31 @@ def expiry(turn: Turn, span: timedelta) -> Expiry:
 
     A date far ahead of the others may be mistyped, so it counts once more documents bear it out.
     """
-    size, now = turn.header.documents, datetime.now(UTC)
-    allowed = max(UNSUPPORTED_DOCUMENTS, UNSUPPORTED_SHARE * size)
+    size = turn.header.documents
+    count = min(max(FEWEST_WITNESSES, int(WITNESS_SHARE * size)), MOST_WITNESSES)
+    newest = turn.run("read/newest", now=datetime.now(UTC), limit=count)
+    # Neo4j orders equal instants by their zones, so these must have the zone of stored dates.
+    ends = [row["date"].to_native().astimezone(UTC) for row in newest]
 
     @cache
-    def older(moment: datetime) -> list[str]:
+    def older(place: int) -> tuple[list[str], int]:
         try:
-            return turn.one("read/before", moment=moment - span)
+            [row] = turn.run("read/before", moment=ends[place] - span)
         except OverflowError:
-            return []
+            return [], 0
+        return row["ids"], row["version"]
 
-    def newest(limit: int) -> dict[str, datetime]:
-        # Neo4j orders equal instants by their zones, so these must have the zone of stored dates.
-        rows = turn.run("read/newest", now=now, limit=limit)
-        return {row["id"]: row["date"].to_native().astimezone(UTC) for row in rows}
+    def is_believed(place: int) -> bool:
+        ids, version = older(place)
+        if not ids or place == len(ends) - 1:
+            return True
+        more = len(ids) - len(older(len(ends) - 1)[0])
+        if ends[place] - ends[min(place + FEWEST_WITNESSES, len(ends)) - 1] <= span:
+            return more <= max(FEWEST_WITNESSES - 1, UNWITNESSED_SHARE * size)
+        # It stands nearly alone, so an older document that came after it speaks against it.
+        return more <= max(1, UNWITNESSED_SHARE * size) and version <= newest[place]["version"]
 
-    first = [key for moment in newest(1).values() for key in older(moment)]
-    if len(first) <= allowed:
-        return Expiry(first)
-    witnesses = newest(min(max(FEWEST_WITNESSES, int(WITNESS_SHARE * size)), MOST_WITNESSES))
-    ends = list(witnesses.values())
-    most = len(older(ends[-1])) + allowed
-    believed = bisect_left(ends, True, key=lambda end: len(older(end)) <= most)
-    return Expiry(older(ends[believed]), next(iter(witnesses)) if believed else None)
+    if not ends or is_believed(0):
+        return Expiry(older(0)[0] if ends else [])
+    believed = bisect_left(range(len(ends)), True, lo=1, key=is_believed)
+    return Expiry(older(believed)[0], newest[0]["id"])

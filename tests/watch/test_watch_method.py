@@ -174,3 +174,17 @@ def test_a_file_of_longer_records_is_not_followed_as_lines(collection, tmp_path)
     (path := tmp_path / "export.txt").write_text("PMID- 1\nTI  - Oil\n\nPMID- 2\nTI  - Gas\n")
     with pytest.raises(InputError, match="graphstar add"):
         collection.watch(path, follow=False)
+
+
+@pytest.mark.parametrize("typos", [[0], [2], [5], [0, 1], [3, 8]])
+def test_a_mistyped_date_does_not_expire_what_comes_after_it(collection, feed, typos):
+    for day in range(12):
+        append(feed, notes([day], date=f"{2019 if day in typos else 2016}-03-{day + 1:02}"))
+    list(collection.watch(feed, batch_size=1, window="30d", confirm=True, follow=False))
+    assert len(held(collection)) == 12
+
+
+def test_a_sparse_feed_still_expires(collection, feed):
+    append(feed, [notes([month], date=f"2016-0{month}-01")[0] for month in range(1, 6)])
+    list(collection.watch(feed, batch_size=1, window="7d", confirm=True, follow=False))
+    assert held(collection) == ["n5"]
