@@ -56,12 +56,18 @@ def count_terms(documents: Sequence[Document], analyzer: Analyzer) -> csr_array:
     sizes = [len(document.text or document.title or "") for document in documents]
     counts = _count(own_texts, sizes, analyzer)
     if any(asides):
-        faint = _count(asides.__getitem__, list(map(len, asides)), analyzer)
-        faint.data[:] = ASIDE_COUNT
-        counts = counts.maximum(faint)
+        counts = counts.maximum(_count_asides(asides, analyzer))
     if any(document.terms for document in documents):
         counts += _from_rows([_keyed(document.terms or {}) for document in documents])
     return counts
+
+
+def _count_asides(asides: list[str], analyzer: Analyzer) -> csr_array:
+    """Few documents have any, so only those are counted."""
+    texts = list(filter(None, asides))
+    found = _count(texts.__getitem__, list(map(len, texts)), analyzer)
+    indptr = found.indptr[np.cumsum([False, *map(bool, asides)])]
+    return term_matrix(indptr, found.indices, np.full(found.nnz, ASIDE_COUNT))
 
 
 def _count(texts: Callable[[slice], list[str]], sizes: list[int], analyzer: Analyzer) -> csr_array:
