@@ -14,6 +14,7 @@ from graphstar.text.fields import inner_name, is_ours
 from graphstar.text.guessing import (
     ENOUGH_RECORDS,
     Candidate,
+    least_texts,
     likely_date,
     likely_ids,
     likely_texts,
@@ -164,7 +165,7 @@ class _Chooser:
         others = (self.chosen.get(role) for role in ("title", "vector", "terms"))
         if optional := title or any(others) or self.layout.vectors is not None:
             columns = [c for c in columns if not c.is_field or folded(c.name) == "text"]
-        found = likely_texts(columns)
+        found = likely_texts(columns) or ([] if optional else least_texts(columns))
         unnamed = not any(names.text_weight(column.name) for column in found)
         if not (optional and unnamed and (len(found) > 1 or self.chosen.get("terms"))):
             self.take_one("text", found)
@@ -198,7 +199,7 @@ class _Chooser:
         """What could be the text within objects, if no column beside them is named for it."""
         if any(names.text_weight(c.name) and c.values.texts for c in self.candidates(self.free)):
             return []
-        inner = self.candidates(p for p in self.inner() if not names.names_origin(str(p[-2])))
+        inner = self.candidates(p for p in self.inner() if not names.names_another(str(p[-2])))
         # Beside a title, a nested comment or note is not the text.
         least = 3 if "title" in self.chosen else 1
         return [column for column in inner if names.text_weight(column.name) >= least]

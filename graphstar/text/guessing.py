@@ -6,7 +6,7 @@ from typing import NamedTuple
 from graphstar.text import names
 from graphstar.text.names import folded, role_of
 from graphstar.text.nesting import Path
-from graphstar.text.sample import Values, vary
+from graphstar.text.sample import Values, is_number, vary
 
 ENOUGH_RECORDS = 20  # to believe their values against a name, or without one
 _TITLE_WORDS = 20
@@ -50,6 +50,18 @@ def likely_texts(columns: Sequence[Candidate]) -> list[Candidate]:
         most = max(column.values.volume for column in prose)
         return [column for column in prose if 2 * column.values.volume > most]
     return sorted((c for c in named if role_of(c.name)), key=_text_score, reverse=True)[:1]
+
+
+def least_texts(columns: Sequence[Candidate]) -> list[Candidate]:
+    """Where nothing else is content, a column of a usual name, unless it holds only numbers.
+
+    >>> len(least_texts([Candidate.of("body", ["👍"]), Candidate.of("feedback", [0, 1, 1])]))
+    1
+    """
+    usual = [column for column in columns if role_of(column.name) == "text"]
+    return [
+        c for c in usual if len(c.values.filled) < 3 or not all(map(is_number, c.values.filled))
+    ]
 
 
 def likely_title(columns: Sequence[Candidate]) -> Candidate | None:

@@ -70,6 +70,7 @@ _DATED = _set("date time datetime timestamp datum fecha data at on")
 _CHANGED = _set("updated update modified changed edited last")
 _ANOTHER_DAY = _set(
     "closed resolved solved completed finished due deadline expires expiry end birth dob scraped "
+    "birthday birthdate "
     "crawled loaded load exported export imported ingested retrieved fetched viewed accessed joined"
 )
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|#").findall
@@ -208,6 +209,15 @@ def names_part(name: str) -> bool:
     """
     words = _words(name)
     return bool(words) and words[0] in _PART and (_ID | {"index", "idx"}).issuperset(words[1:])
+
+
+def names_another(name: str) -> bool:
+    """Whether a name is that of something beside the document, such as its author.
+
+    >>> names_another("user"), names_another("_source")
+    (True, False)
+    """
+    return name != "_source" and bool(_OTHER.intersection(_words(name)))
 
 
 def names_progress(name: str) -> bool:

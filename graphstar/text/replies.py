@@ -80,9 +80,11 @@ def split_reply(text: str) -> tuple[str, str]:
     for line in _MAIL_LINE.finditer(lined):
         take(lined[start : line.start()])
         start = line.start()
+        # What a colon announces is content, whatever it looks like.
+        ended = begun and not own[-1].rstrip().endswith(":")
         if line["signature"]:
-            signatures += [size] * begun
-        elif line["thread"] and begun:
+            signatures += [size] * ended
+        elif line["thread"] and ended:
             rest.append(lined[start:])
             break
         else:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from graphstar.text.dates import readings
-from graphstar.text.names import date_weight
+from graphstar.text.names import date_weight, role_of
 from graphstar.text.nesting import Path, value_at
 from graphstar.text.values import as_text, as_vector, native
 
@@ -22,6 +22,8 @@ _NO_WORDING = re.compile(r"(?i:true|false|nan|null)|\w+://\S+|[^\s@]+@\S+|[\W\d_
 _SMALL_NUMBER = re.compile(r"\d{1,7}(\.\d*)?").fullmatch
 _YEAR = re.compile(r"(1[5-9]|20)\d\d(\.0)?").fullmatch
 _SERIAL = re.compile(r"[2-5]\d{4}(\.\d*)?").fullmatch  # a spreadsheet's days, 1954 to 2064
+_TIME_STAMP = re.compile(r"1\d{9}(\d{3}){0,3}(\.\d*)?|(19|20)\d{6}(\d{6})?").fullmatch
+_VERSION = re.compile(r"\d\d?\.\d\d?\.\d\d(?!\d)").match
 _DAY = re.compile(
     r"\d{4}([-/.])\d\d?\1\d|\d\d?([-/. ])([A-Za-z]{3,9}|\d\d?)\2\d\d|[A-Za-z]{3} \d\d?,? \d{4}"
 ).search
@@ -93,7 +95,8 @@ class Values:
         """Whether the values are phrases or sentences, rather than names, codes or categories."""
         capitals = sum(word.istitle() for word in self.words)
         varied = len(set(self.texts)) >= min(len(self.texts) / 2, 8)
-        return self.length >= 3 and 2 * capitals <= len(self.words) and varied
+        listed = any(isinstance(value, list) for value in self.filled)
+        return self.length >= 3 and 2 * capitals <= len(self.words) and varied and not listed
 
     @property
     def is_wordless(self) -> bool:
@@ -124,20 +127,27 @@ class Values:
         return False
 
     def dates(self, pattern: str | None, name: str) -> list[datetime]:
-        """Some values as dates; none unless most are. A number is one only if the name says so."""
-        weight = date_weight(name) or 0
+        """Some values as dates; none unless half of them are."""
         some = self.filled[:: len(self.filled) // _READ_DATES + 1]
         found = []
         for value in some:
-            if _SMALL_NUMBER(text := str(value)) and not pattern:
-                serial = weight > 1 and "date" in name.lower() and _SERIAL(text)
-                plausible = bool(serial or (weight == 1 and _YEAR(text)))
-            else:
-                plausible = weight > 1 or is_day(value)
-            if plausible:
+            if (pattern and date_weight(name)) or _could_be_date(value, name):
                 with suppress(ValueError):
                     found += [moment for moment in readings(value, pattern) if moment][:1]
-        return found if 2 * len(found) > len(some) else []
+        return found if 2 * len(found) >= len(some) else []
+
+
+def _could_be_date(value: Any, name: str) -> bool:
+    """The less a column's name says, the more its values have to look like dates."""
+    weight, text = date_weight(name) or 0, str(value)
+    if _SMALL_NUMBER(text):
+        serial = weight > 1 and "date" in name.lower() and _SERIAL(text)
+        return bool(serial or (weight == 1 and _YEAR(text)))
+    if role_of(name) == "date":
+        return True
+    if is_number(value) and not is_day(value):
+        return bool(weight and _TIME_STAMP(text))
+    return weight > 1 or (is_day(value) and not _VERSION(text))
 
 
 def vary(dates: Sequence[datetime]) -> bool:

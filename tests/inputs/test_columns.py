@@ -224,8 +224,9 @@ def test_numbers_are_dates_only_where_the_name_says_so(read):
     assert read("a.csv", table(text=SAYINGS, time=[46095, 46096, 46097]))[0].date is None
 
 
-def test_a_row_of_units_is_no_document(read):
-    content = table(weight=["kg", 1, 2, 3], remark=["", *SAYINGS])
+@pytest.mark.parametrize("unit", ["kg", "%"])
+def test_a_row_of_units_is_no_document(read, unit):
+    content = table(weight=[unit, 1, 2, 3], remark=["", *SAYINGS])
     assert parts(read("a.csv", content), "text") == SAYINGS
 
 
@@ -247,3 +248,27 @@ def test_what_the_text_describes_is_the_document(read):
     assert [(one.id, one.title) for one in read("a.csv", content)][2] == ("9", "Clerk")
     [review, *_] = read("a.csv", content.replace("job_description", "review"))
     assert (review.title, len(review.id)) == (None, 16)
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"version": "1.2.10"},
+        {"response_time": 123_456_789},
+        {"birthday": "1980-03-04"},
+        {"tags": ["paper jams", "thick card stock"]},
+    ],
+)
+def test_a_field_that_only_looks_like_a_part_stays_a_field(field):
+    [document] = read_documents([{"title": "Printer"} | field])
+    assert (document.text, document.date, document.fields) == (None, None, field)
+
+
+@pytest.mark.parametrize("body", ["👍", "https://example.com", "123"])
+def test_a_lone_text_needs_no_words(body):
+    assert parts(read_documents([{"body": body}]), "text") == [body]
+
+
+def test_a_search_engines_hit():
+    [document] = read_documents([{"_id": "a", "_source": {"title": "Lamps", "body": SAYINGS[1]}}])
+    assert (document.id, document.title, document.text) == ("a", "Lamps", SAYINGS[1])

@@ -56,6 +56,7 @@ def test_what_surrounds_the_content_goes(text):
         "Hello,\nThis message appears when I open a confidential file",
         "One more thing.\nThis message appears when I open a confidential file",
         "It happened again.\nThanks,\nmy card was declined.",
+        "These are the steps:\n--\nRun the installer",
         "Hi all,\nKind regards,\nThe printer is on fire",
         "Use `<b>bold</b>` or\n```\n<script>run()</script><!-- why -->\n```",
         "Read data: text/plain, at 5 km/h, with node.js/express, a[i](x) and {braces}!",

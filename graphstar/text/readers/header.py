@@ -91,7 +91,7 @@ def further_header_rows(header: Sequence[Any], below: Sequence[Sequence[Any]]) -
     words = set(filter(_is_word, typed))
     # Names stand above every column of numbers, and units above some, with no text beside them.
     names = len(words) > 1 and all(map(_is_word, typed))
-    units = words and not any(map(_is_typed, typed)) and width(rows[0]) == width(typed)
+    units = width(typed) and not any(map(_is_typed, typed)) and width(rows[0]) == width(typed)
     return int(bool(names or units))
 
 
