@@ -34,7 +34,7 @@ def plan_request(
 ) -> tuple[ChangeSet | None, tuple[Change, Header, list[Document]]]:
     """The change set, if anything changes; and the result, its header and the documents."""
     header, state, reading = _next_header(turn, request), turn.state, request.reading
-    documents = admitted(recognised(turn, reading, reading.documents), header.settings)
+    documents = recognised(turn, reading, admitted(reading.documents, header.settings))
     compared = Compared.of(state, documents)
     doomed = _absent(turn, documents) if request.sync else request.doomed(turn)
     rows = state.rows(doomed)

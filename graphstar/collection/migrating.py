@@ -63,6 +63,8 @@ def _from_format_1(header: Header, nodes: list[Properties]) -> Header:
         filled.update(name for name in node["_fields"] if node.get(name) is not None)
     # A column that most documents have as a field was not their id, title or date.
     common = [inner_name(name) for name, count in filled.most_common() if 2 * count > len(nodes)]
+    # Under a text model, a record's vector is stored as a field.
+    common = [name for name in common if name != "vector"]
     columns = Columns(
         fields=tuple(common[:MOST_REMEMBERED_FIELDS]) if nodes else None,
         foreign_ids=any(is_content_id(node["id"]) for node in nodes),

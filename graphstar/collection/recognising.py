@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
@@ -17,6 +18,7 @@ from graphstar.text.document import Document
 from graphstar.text.identity import content_id, fingerprint, is_content_id, is_short
 from graphstar.text.names import folded
 from graphstar.text.reading import Reading
+from graphstar.text.values import as_vector
 
 
 def recognised(turn: Turn, reading: Reading, documents: list[Document]) -> list[Document]:
@@ -94,6 +96,11 @@ def _is_telling(turn: Turn, reading: Reading, document: Document) -> bool:
 
 
 def _mark(document: Document, columns: Columns) -> bytes:
+    """The fingerprint of a document's record, whose vector a text model has made a field."""
+    if isinstance(document.fields.get("vector"), list):
+        with suppress(ValueError):
+            fields = dict(document.fields)
+            document = replace(document, vector=as_vector(fields.pop("vector")), fields=fields)
     return fingerprint(document, set(map(folded, columns.fields or ())))
 
 

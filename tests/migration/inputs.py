@@ -41,6 +41,7 @@ RECORDS = {
         for n, text in enumerate(texts())
     ]
     + [{"text": "Great", "votes": votes} for votes in (1, 1, 2)],
+    "carried": [{"text": text, "vector": [0.1, n], "votes": 1} for n, text in enumerate(texts())],
     "embedded": [{"chunk_id": n, "text": text} for n, text in enumerate(texts())],
 }
 

@@ -48,7 +48,7 @@ def save(collection):
 if __name__ == "__main__":
     for name, records in INPUTS["RECORDS"].items():
         with graphstar.open(name) as made:
-            made.add(records, model=INPUTS["Letters"]() if name == "embedded" else None)
+            made.add(records, model=INPUTS["Letters"]() if name == "embedded" else "tfidf")
             made.rename_topic(1, "Named")
             if name == "tickets":
                 made.create_profile("printers", "printer toner", relevant=["100", "141"])
