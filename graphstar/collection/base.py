@@ -69,17 +69,15 @@ class Base:
                 embedded |= {document.id: document for document in done}
 
     def _columns(self) -> Columns:
-        """How the collection reads its input. An empty one has decided nothing."""
-        header = self._ledger.last_seen
-        columns = Columns.from_json(header.columns) if header and header.documents else None
+        """The columns that the collection holds its input to; none if it does not exist."""
+        seen = self._ledger.last_seen
         # What was seen earlier will do, unless it could have an input refused.
-        if columns is None or columns.required:
-            try:
-                header = self._ledger.read(lambda turn: turn.header)
-            except NotFoundError:
-                return Columns()
-            return Columns.from_json(header.columns) if header.documents else Columns()
-        return columns
+        if seen and seen.documents and not seen.held_columns.required:
+            return seen.held_columns
+        try:
+            return self._ledger.read(lambda turn: turn.header.held_columns)
+        except NotFoundError:
+            return Columns()
 
     def _read_documents(self, source: Any, layout: Layout | None = None) -> list[Document]:
         """An input that is not being added, with the ids that ``add`` would give it."""

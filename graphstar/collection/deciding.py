@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphstar.collection.doubts import Doubt, DoubtError, doubts
+from graphstar.collection.doubts import DoubtError, doubts
 from graphstar.collection.intake import Compared, sort_out
 from graphstar.collection.ledger import Turn
 from graphstar.collection.planning import plan_update
@@ -18,15 +18,11 @@ from graphstar.collection.results import Change
 from graphstar.errors import InputError
 from graphstar.pipeline.corpus import admitted, report_empty
 from graphstar.pipeline.settings import consistent
-from graphstar.progress import counted
 from graphstar.store.changeset import ChangeSet
 from graphstar.store.header import Header
-from graphstar.text.columns import Columns
 from graphstar.text.document import Document
 from graphstar.text.language import Detected
 from graphstar.text.values import brief
-
-SYNC_SHARE = 1 / 5
 
 
 def plan_request(
@@ -41,11 +37,7 @@ def plan_request(
     missing = [key for key, row in zip(doomed, rows.tolist(), strict=True) if row < 0]
     rows = rows[rows >= 0]
     if request.confirm is not True:
-        asked = list(doubts(turn, reading, compared, rows))
-        if len(rows) > SYNC_SHARE * header.documents * request.sync:
-            question = f"Remove {len(rows):,} of {counted(header.documents, 'document')} from"
-            asked.append(Doubt("removal", state.names(rows), question))
-        for doubt in asked:
+        for doubt in doubts(turn, request, compared, rows):
             if len(doubt.ids) > approved.get(doubt.kind, 0):
                 raise DoubtError(doubt)
     if outdone := superseded(turn, reading, compared):
@@ -87,7 +79,7 @@ def _next_header(turn: Turn, request: Request) -> Header:
     if found and (found.language == header.language or not header.documents):
         header = replace(header, language=found.language, language_settled=found.sure)
     if request.reading.documents:
-        held = Columns.from_json(header.columns) if header.documents else Columns()
+        held = header.held_columns
         if held != request.reading.columns:
             header = replace(header, columns=held.then(request.reading.columns).to_json())
     if request.cursors:

@@ -10,12 +10,14 @@ import numpy as np
 from graphstar.collection.intake import Compared
 from graphstar.collection.ledger import Turn
 from graphstar.collection.recognising import rows_with_content
+from graphstar.collection.request import Request
 from graphstar.progress import counted
-from graphstar.text.columns import Columns
 from graphstar.text.counts import count_terms
 from graphstar.text.overlap import FEW, is_bulk, same_heading, unrelated_rows
 from graphstar.text.reading import Reading
 from graphstar.text.values import brief
+
+SYNC_SHARE = 1 / 5  # of the collection, that a sync may remove without a question
 
 
 class Doubt(NamedTuple):
@@ -38,8 +40,9 @@ class DoubtError(Exception):
         self.doubt = doubt
 
 
-def doubts(turn: Turn, reading: Reading, compared: Compared, gone: np.ndarray) -> Iterator[Doubt]:
+def doubts(turn: Turn, request: Request, compared: Compared, gone: np.ndarray) -> Iterator[Doubt]:
     """The doubts about adding the ``compared`` documents, while the rows ``gone`` are removed."""
+    reading, size = request.reading, turn.header.documents
     if lost := _overwritten(turn, reading, compared):
         column = brief(reading.id_column(lost[0]))
         yield Doubt(
@@ -56,6 +59,9 @@ def doubts(turn: Turn, reading: Reading, compared: Compared, gone: np.ndarray) -
             f"Add {counted(len(doubled), 'text')} a second time, under other ids, to",
             "To update them, give the ids that they were added with (--id-field).",
         )
+    if len(gone) > (SYNC_SHARE * size if request.sync else 0):
+        question = f"Remove {len(gone):,} of {counted(size, 'document')} from"
+        yield Doubt("removal", turn.state.names(gone), question)
 
 
 def _overwritten(turn: Turn, reading: Reading, compared: Compared) -> list[str]:
@@ -75,13 +81,15 @@ def _overwritten(turn: Turn, reading: Reading, compared: Compared) -> list[str]:
 
 def _doubled(turn: Turn, reading: Reading, compared: Compared, gone: np.ndarray) -> list[str]:
     """New documents whose ids come from another column than ever, if most are here already."""
-    usual = Columns.from_json(turn.header.columns).id[:1]
+    if not turn.header.documents:
+        return []
+    usual = turn.header.held_columns.id[:1]
     places = [
         place
         for place in np.flatnonzero(compared.rows < 0).tolist()
         if (reading.id_column(compared.documents[place].id),) != usual
     ]
-    if len(places) < 2 or not turn.header.documents:
+    if len(places) < 2:
         return []
     digests = compared.digests[places, 0]
     rows = np.setdiff1d(rows_with_content(turn, digests.tolist()), np.append(gone, compared.rows))

@@ -65,7 +65,7 @@ class Routing(Profiles):
 
         ``source`` is anything that ``add`` reads. Its documents may be stored or not, and none is
         stored here. Matches are remembered, so that later ones can be flagged as repeats, unless
-        ``deliver`` is false. With no profiles this costs one short transaction.
+        ``deliver`` is false. With no profiles this costs one or two short transactions.
         """
         from graphstar.parallel import spans
 

@@ -11,6 +11,7 @@ from graphstar.errors import ServerError
 from graphstar.pipeline.settings import Settings
 from graphstar.store import statements
 from graphstar.store.connection import ConflictError, Database, Transaction
+from graphstar.text.columns import Columns
 
 FORMAT = 2
 TOKENIZER = 2  # the version of the rules for cleaning and for terms
@@ -69,6 +70,11 @@ class Header:
     def outdated(self) -> bool:
         """Whether an earlier release stored it."""
         return self.format < FORMAT or self.tokenizer < TOKENIZER
+
+    @property
+    def held_columns(self) -> Columns:
+        """How the collection reads its input. An empty one has decided nothing."""
+        return Columns.from_json(self.columns) if self.documents else Columns()
 
     @property
     def settings(self) -> Settings:

@@ -38,6 +38,11 @@ class Pending:
     numbers: dict[str, int] = field(default_factory=dict)
     position: Position = START
 
+    def add(self, document: Document, number: int) -> None:
+        """Take in the document on a line."""
+        self.documents[document.id] = document
+        self.numbers[document.id] = number
+
     def reading(self) -> Reading:
         """The documents, and how they were named."""
         intake = self.reader.intake
@@ -110,8 +115,7 @@ class Batcher:
                 due = time.monotonic() + self.seconds if due is None else due
                 pending.position = line.position
                 if document:
-                    pending.documents[document.id] = document
-                    pending.numbers[document.id] = line.number
+                    pending.add(document, line.number)
             if due is not None and (len(pending.documents) >= self.size or time.monotonic() >= due):
                 yield pending
                 pending, due = self._pending(pending.skipped), None
@@ -147,8 +151,7 @@ class Batcher:
         # Whatever came later under the same id is the newer version.
         pending.documents.pop(document.id, None)
         if again:
-            pending.documents[document.id] = document
-            pending.numbers[document.id] = line.number
+            pending.add(document, line.number)
 
     def _read(self, line: Line, skipped: set[int]) -> Document | None:
         try:
