@@ -1,7 +1,7 @@
 # A Neo4j for graphstar, reachable from this machine only. See docs/local-server.md.
 services:
   neo4j:
-    image: neo4j:5.26.30-community
+    image: neo4j:2026.10.2-community
     restart: unless-stopped
     stop_grace_period: 2m
     ports:
@@ -10,6 +10,8 @@ services:
     environment:
       NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to at least 8 characters, with no slash}"
       NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_dbms_fleet__manager_enabled: "false"
+      NEO4J_server_fleet__discovery_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
       NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
       NEO4J_server_memory_heap_max__size: "${GRAPHSTAR_HEAP:-2g}"

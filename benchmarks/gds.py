@@ -28,7 +28,7 @@ from graphstar.store.local.jars import fetch_jars, manifest
 from graphstar.store.local.java import JAVA_VARIABLES, find_java
 from graphstar.store.local.launch import Installation
 from graphstar.store.local.processes import shut_down
-from graphstar.store.local.releases import DEFAULT, SETTING
+from graphstar.store.local.releases import LONG_TERM, SETTING
 from graphstar.store.local.startup import IDLE_SECONDS
 from graphstar.store.local.supervisor import supervise
 
@@ -109,7 +109,7 @@ def install(folder: ServerFolder) -> Installation:
     cache = user_cache_path("graphstar", appauthor=False).absolute()
     library = folder.path / "lib"
     for name, jars, places in (
-        (f"neo4j-{DEFAULT.version}", manifest(DEFAULT.version), [library]),
+        (f"neo4j-{LONG_TERM.version}", manifest(LONG_TERM.version), [library]),
         (GDS, manifest(str(FOLDER.absolute() / "peers" / GDS)), [library, folder.path / "plugins"]),
     ):
         fetch_jars(jars, cache / name)
@@ -117,5 +117,5 @@ def install(folder: ServerFolder) -> Installation:
             place.mkdir(parents=True, exist_ok=True)
             for jar in jars:
                 (place / jar.name).symlink_to(cache / name / jar.name)
-    release = DEFAULT._replace(settings=("dbms.security.procedures.unrestricted=gds.*",))
+    release = LONG_TERM._replace(settings=("dbms.security.procedures.unrestricted=gds.*",))
     return Installation(release, library, find_java(release.javas, cache))

@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -19,8 +18,6 @@ from graphstar.text.tokens import Analyzer
 from graphstar.text.weights import Vocabulary, weigh
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
-
-Result = TypeVar("Result")
 
 
 def corpus_path(data: Path, name: str) -> Path:
@@ -64,7 +61,7 @@ def minilm(data: Path, name: str) -> np.ndarray:
     return np.load(path)
 
 
-def best_of(runs: int, work: Callable[[], Result]) -> tuple[float, Result]:
+def best_of[Result](runs: int, work: Callable[[], Result]) -> tuple[float, Result]:
     """The seconds that the quickest of several runs took, and the last one's result."""
     seconds = []
     for _ in range(runs):

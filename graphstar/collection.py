@@ -1,7 +1,5 @@
 """``graphstar.open`` and the object that it returns."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta

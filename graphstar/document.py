@@ -1,7 +1,5 @@
 """A checked input record."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime

@@ -79,7 +79,7 @@ class _LoadOnlyCache(FunctionCache):
         with self._guard_against_spurious_io_errors():
             try:
                 return self._load_overload(sig, target_context)
-            except (AttributeError, ImportError):
+            except AttributeError, ImportError:
                 # Numba unpickles the argument types before it checks that the cache is current,
                 # and an upgrade may have renamed one of them.
                 self.flush()

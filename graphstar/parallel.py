@@ -11,10 +11,7 @@ from _thread import LockType, allocate_lock, start_new_thread
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from queue import SimpleQueue
-from typing import Any, NamedTuple, TypeVar
-
-Block = TypeVar("Block")
-Result = TypeVar("Result")
+from typing import Any, NamedTuple
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -28,7 +25,9 @@ def spans(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def in_threads(work: Callable[[Block], Result], blocks: Sequence[Block]) -> Iterator[Result]:
+def in_threads[Block, Result](
+    work: Callable[[Block], Result], blocks: Sequence[Block]
+) -> Iterator[Result]:
     """Yield ``work(block)`` for each block, in order.
 
     Once a block has failed or the caller has stopped, no new block is started, and those under way
@@ -75,7 +74,7 @@ class _Finished(NamedTuple):
     error: BaseException | None
 
 
-def _serve(
+def _serve[Block, Result](
     work: Callable[[Block], Result],
     waiting: deque[tuple[int, Block]],
     finished: SimpleQueue[_Finished],

@@ -1,7 +1,5 @@
 """What methods return: frozen dataclasses, and a ``TypedDict`` for each kind of row."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, NotRequired, TypedDict, cast

@@ -1,7 +1,8 @@
 # Sourced by the other scripts: `activate [EXTRA]` installs the checkout into its .venv, with that
-# extra, and puts the .venv first on PATH. It needs only Python 3.11 or later.
+# extra, and puts the .venv first on PATH. It needs only the Python of .python-version.
 
 checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+release=$(<"$checkout/.python-version")
 
 activate() {
     local extra=${1:-} venv=$checkout/.venv
@@ -9,8 +10,8 @@ activate() {
     local stamp=$venv/installed${extra:+-$extra}.toml
     # Without bytecode, every process would compile the libraries it imports anew.
     unset PYTHONDONTWRITEBYTECODE
-    # A .venv stops working once its Python has gone or the checkout has moved.
-    if [[ ! -x $venv/bin/python ]] || [[ -f $venv/location && $(<"$venv/location") != "$checkout" ]]; then
+    # A .venv stops working once its Python has gone or is outdated, or the checkout has moved.
+    if [[ ! -x $venv/bin/python$release ]] || [[ -f $venv/location && $(<"$venv/location") != "$checkout" ]]; then
         create "$venv"
     fi
     if [[ ! -f $venv/location ]]; then
@@ -32,14 +33,14 @@ activate() {
 
 create() {
     local python
-    for python in ${PYTHON:+"$PYTHON"} python3 python3.13 python3.12 python3.11 python; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    for python in ${PYTHON:+"$PYTHON"} $(type -ap "python$release") python3; do
+        if [[ $("$python" --version 2>/dev/null) == "Python $release."* ]]; then
             echo "Creating $1" >&2
             "$python" -m venv --clear "$1"
             return
         fi
     done
-    echo "graphstar needs Python 3.11 or later. Install it, or set PYTHON to its path." >&2
+    echo "graphstar needs Python $release. Install it, or set PYTHON to its path." >&2
     exit 1
 }
 

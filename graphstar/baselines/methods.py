@@ -1,7 +1,5 @@
 """The baselines by name, and their options, which may arrive as text from a command line."""
 
-from __future__ import annotations
-
 import inspect
 import math
 from collections.abc import Callable, Mapping
@@ -93,7 +91,7 @@ def check(method: str, options: Mapping[str, Any]) -> Callable[[Space], Grouping
             convert, wanted = _OPTIONS[option]
             try:
                 checked[option] = convert(value)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise InputError(f"The option {option} must be {wanted}, not {value!r}.") from None
     return partial(function, **checked)
 

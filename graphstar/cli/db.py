@@ -39,7 +39,7 @@ def status() -> None:
     _describe(_server())
 
 
-def _server() -> "LocalServer":
+def _server() -> LocalServer:
     from graphstar.store.local import LocalServer
 
     if os.environ.get("NEO4J_URI"):
@@ -47,7 +47,7 @@ def _server() -> "LocalServer":
     return LocalServer()
 
 
-def _describe(server: "LocalServer") -> None:
+def _describe(server: LocalServer) -> None:
     state = server.status()
     if state.address is None:
         typer.echo("The local Neo4j is not running. Commands start it when they need it.")

@@ -128,7 +128,7 @@ def export(
                 log.info(f"Wrote {counted(len(rows), 'document')} to {output}.")
 
 
-def report(target: "graphstar.Collection", change: "graphstar.Change", done: str) -> None:
+def report(target: graphstar.Collection, change: graphstar.Change, done: str) -> None:
     """Say what a command wrote, and where."""
     log.info(
         f"{done}. Collection {target.name!r} on {target.server} has "

@@ -105,7 +105,7 @@ def baseline(
     log.info(f"{found!r}.")
 
 
-def _print(outcome: "ExperimentOutcome") -> None:
+def _print(outcome: ExperimentOutcome) -> None:
     for table in outcome.tables:
         say(f"{outcome.title}: {table.title.lower()}\n\n{fill(table.note, NOTE_WIDTH)}\n")
         print_rows({key: _short(value) for key, value in row.items()} for row in table.rows)

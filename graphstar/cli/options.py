@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -13,8 +13,6 @@ from typer import Option
 from graphstar.core.budget import MAX_EDGES
 from graphstar.errors import InputError
 from graphstar.files.writers import printable
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 TABLE_ROWS = 20
 STDIO = Path("-")
@@ -121,7 +119,9 @@ LAYOUT = {
 }
 
 
-def with_options(*groups: dict[str, Any]) -> Callable[[Command], Command]:
+def with_options[Command: Callable[..., Any]](
+    *groups: dict[str, Any],
+) -> Callable[[Command], Command]:
     """Give a command whole groups of options, which it receives as ``**options``."""
 
     def decorate(command: Command) -> Command:

@@ -113,7 +113,7 @@ def _table(rows: list[Row], names: list[str]) -> list[str]:
         return text.rjust(width) if right else set_cell_size(text, width)
 
     return [
-        "  ".join(map(fitted, line, widths, numeric, cuts)).rstrip()
+        "  ".join(map(fitted, line, widths, numeric, cuts, strict=False)).rstrip()
         for line in zip(*columns, strict=True)
     ]
 

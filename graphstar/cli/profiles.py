@@ -145,7 +145,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     } | {"source": options["source"] or None, "layout": layout_of(options)}
 
 
-def _report(verb: str, row: Row, held: "graphstar.Collection") -> None:
+def _report(verb: str, row: Row, held: graphstar.Collection) -> None:
     log.info(
         f"{verb} profile {row['name']!r} in {held.name!r} on {held.server}: "
         f"{row['relevant']:,} relevant, {row['irrelevant']:,} irrelevant."

@@ -106,14 +106,14 @@ def _query(words: list[str] | None, vector: str | None) -> dict[str, Any] | None
 
         try:
             query["vector"] = np.atleast_1d(np.load(vector).squeeze())
-        except (OSError, ValueError, EOFError, AttributeError):
+        except OSError, ValueError, EOFError, AttributeError:
             raise InputError(f"Cannot read a vector from {vector}. Save it with NumPy.") from None
     elif vector is not None:
         query["vector"] = vector
     return query or None
 
 
-def _print_hits(hits: list["graphstar.Hit"], style: Format) -> None:
+def _print_hits(hits: list[graphstar.Hit], style: Format) -> None:
     if not hits:
         log.info("No document matches.")
     if style is not Format.table:
@@ -130,7 +130,7 @@ def _print_hits(hits: list["graphstar.Hit"], style: Format) -> None:
         print_rows(map(_brief, hits))
 
 
-def _brief(hit: "graphstar.Hit") -> Row:
+def _brief(hit: graphstar.Hit) -> Row:
     """What a table shows of a hit."""
     from graphstar.pipeline.rows import headline
 

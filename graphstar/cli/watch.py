@@ -82,7 +82,7 @@ def watch(
     log.info(f"Stopped after {counted(count, 'document')}.")
 
 
-def _print(batch: "Batch", style: Format, first: bool) -> None:
+def _print(batch: Batch, style: Format, first: bool) -> None:
     events = [event for event in batch.events if event.kind != "first"]
     if style is Format.jsonl:
         print_rows([*batch.rows, *({"event": e.kind} | asdict(e) for e in events)], style)
@@ -99,7 +99,7 @@ def _print(batch: "Batch", style: Format, first: bool) -> None:
         log.info(f"Expired {counted(len(batch.expired), 'document')}.")
 
 
-def _line(row: "WatchRow") -> str:
+def _line(row: WatchRow) -> str:
     parts = [
         cell(row["id"]),
         f"star {cell(row['star'])}",
@@ -114,7 +114,7 @@ def _line(row: "WatchRow") -> str:
     return "  ".join(parts)
 
 
-def _sentence(event: "Event") -> str:
+def _sentence(event: Event) -> str:
     label = f" ({cell(event.label)})" if event.label else ""
     cause = ", in a refit" if event.refit else ""
     phrase = PHRASES[event.kind].format(topic=event.topic, label=label, other=event.other)

@@ -17,15 +17,15 @@ class Edges(NamedTuple):
     weight: np.ndarray
 
     @classmethod
-    def concatenate(cls, parts: Iterable["Edges"]) -> Self:
+    def concatenate(cls, parts: Iterable[Edges]) -> Self:
         """The edges of one or more parts, in order."""
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, index: np.ndarray | slice) -> "Edges":
+    def take(self, index: np.ndarray | slice) -> Edges:
         """The edges that a mask, an array of positions or a slice selects."""
         return Edges(self.a[index], self.b[index], self.weight[index])
 
-    def reaching(self, threshold: float) -> "Edges":
+    def reaching(self, threshold: float) -> Edges:
         """The edges that remain at this threshold."""
         return self.take(self.weight >= least_similarity(threshold))
 
@@ -42,7 +42,7 @@ class Graph(NamedTuple):
     weights: np.ndarray
 
     @classmethod
-    def of(cls, carrier: np.ndarray, edges: Edges) -> "Graph":
+    def of(cls, carrier: np.ndarray, edges: Edges) -> Graph:
         """Build the graph from edges between carriers, in time linear in rows plus edges."""
         return cls(carrier, *adjacency(len(carrier), *edges))
 

@@ -6,26 +6,25 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from graphstar.errors import InputError, ServerError
 from graphstar.interface import option
-from graphstar.parallel import Block, Result, in_threads
+from graphstar.parallel import in_threads
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-Shared = TypeVar("Shared")
 
 _WORKER_WAIT_SECONDS = 120
 
 
-def run_blocks(
+def run_blocks[Shared, Block, Result](
     function: Callable[[Shared, Block], Result],
     shared: Shared,
     blocks: Sequence[Block],
     scheduler: str | None = None,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Yield ``function(shared, block)`` for each block, in order. Closing cancels the rest.
 
     With the address of a Dask ``scheduler`` its workers do the work. They must be able to import
@@ -37,7 +36,7 @@ def run_blocks(
         yield from _on_cluster(function, shared, blocks, scheduler)
 
 
-def _on_cluster(
+def _on_cluster[Shared, Block, Result](
     function: Callable[[Shared, Block], Result],
     shared: Shared,
     blocks: Sequence[Block],
@@ -65,7 +64,7 @@ def _on_cluster(
             raise ServerError(message) from error
 
 
-def _connect(scheduler: str) -> "Client":
+def _connect(scheduler: str) -> Client:
     argument = option("scheduler")
     try:
         from distributed import Client
@@ -81,7 +80,7 @@ def _connect(scheduler: str) -> "Client":
         ) from error
 
 
-def _result(future: "Future", scheduler: str) -> Any:
+def _result(future: Future, scheduler: str) -> Any:
     """Wait for a result as long as the cluster has a worker. Dask itself would wait for ever."""
     while True:
         try:
@@ -96,6 +95,8 @@ def _result(future: "Future", scheduler: str) -> Any:
                 ) from None
 
 
-def _call(function: Callable[[Shared, Block], Result], block: Block, shared: Shared) -> Result:
+def _call[Shared, Block, Result](
+    function: Callable[[Shared, Block], Result], block: Block, shared: Shared
+) -> Result:
     """Call the function. The block comes by ``partial``, lest Dask take it for a task or a key."""
     return function(shared, block)

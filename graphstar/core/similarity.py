@@ -4,7 +4,7 @@ A product of two float32 values is exact in float64 and cannot overflow or vanis
 order of the additions alone fixes the result, on every machine.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +15,7 @@ from graphstar.kernels import kernel
 TOLERANCE = 1e-6
 MEASURES = ("cosine", "dice", "jaccard")
 
-Vectors: TypeAlias = sparse.csr_array | np.ndarray
+type Vectors = sparse.csr_array | np.ndarray
 """Float32 rows of any length: CSR with ascending indices, or a C-contiguous matrix."""
 
 
@@ -32,7 +32,7 @@ def check_threshold(value: Any) -> float:
     try:
         if 0 < value <= 1:
             return float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(f"The threshold must be a number in the range (0, 1], not {value!r}.")
 

@@ -1,7 +1,5 @@
 """Brings a process's state up to date: from memory, from a snapshot, or else from Neo4j."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Sorts an input into what is new, what is edited and what is already there."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

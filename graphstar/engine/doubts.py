@@ -1,7 +1,5 @@
 """What an update would lose or double, and so has to be confirmed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

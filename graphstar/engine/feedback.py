@@ -1,7 +1,5 @@
 """Plans the change that judgements make to a profile."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Works out what changes in the graph: a repair of the cover, a refit, or a refresh of topics."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The steps from a ranking to the hits that a search returns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -102,7 +100,7 @@ class Search:
             # The shortest decimals that tell float32 scores apart.
             shown = map(float, scores.astype(str))
             columns = state.names(stars), state.topics(rows).tolist(), rows.tolist()
-            yield from map(Ranked, state.names(rows), shown, *columns)
+            yield from map(Ranked, state.names(rows), shown, *columns, strict=True)
 
     def _selected(self, ranked: Iterator[Ranked], stored: Reader) -> Iterator[Ranked]:
         for size in CANDIDATE_BATCHES:

@@ -3,8 +3,6 @@
 It is one change set, so it is accepted whole or not at all, like any other update.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

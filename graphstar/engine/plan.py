@@ -1,7 +1,5 @@
 """What planning gives."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, NamedTuple
 
 from graphstar.store.changeset import ChangeSet

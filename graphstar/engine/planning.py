@@ -1,7 +1,5 @@
 """Plans an update: from a state and a request to a change set."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Finds the stored documents that records are, where their ids alone do not say."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace

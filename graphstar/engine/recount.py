@@ -1,7 +1,5 @@
 """Plans a rebuild, for which the terms may be counted again from the stored text."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple

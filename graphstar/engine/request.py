@@ -1,7 +1,5 @@
 """What one update asks for, and what that decides about the collection's header."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta

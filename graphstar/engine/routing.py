@@ -1,7 +1,5 @@
 """Keeps each profile's filter and deliveries in memory, and puts batches of documents to them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 It holds ids, hashed terms and vectors, and no text. It may be deleted at any time.
 """
 
-from __future__ import annotations
-
 import io
 import mmap
 import os
@@ -74,7 +72,7 @@ def load(uid: str) -> State | None:
     try:
         with snapshot_path(uid).open("rb") as file:
             data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     checksum = xxh3_64(_code())
     checksum.update(data[:-8])

@@ -1,7 +1,5 @@
 """A whole collection as arrays in memory: a cache of what Neo4j holds."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -135,7 +133,7 @@ class State:
         rows = rows[rows >= 0]
         degree, center, home, similarity = self.cover.marks(rows)
         columns = center.tolist(), degree.tolist(), self.names(home), similarity.tolist()
-        return list(map(Placement, ids, *columns, self.topics(rows).tolist()))
+        return list(map(Placement, ids, *columns, self.topics(rows).tolist(), strict=True))
 
     def nodes(self, documents: Sequence[Document], rows: np.ndarray) -> list[DocumentNode]:
         """The documents with what the store keeps of their rows."""

@@ -1,7 +1,5 @@
 """Keeps topics, their labels and their events in step with one change."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Set
 from dataclasses import replace

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
@@ -27,8 +26,6 @@ from graphstar.evaluation.study import Study
 from graphstar.pipeline.clustering import cluster
 from graphstar.pipeline.linking import link
 from graphstar.progress import progress
-
-Result = TypeVar("Result")
 
 _BEST = (
     "Each label takes the cluster of lowest E from all of a method's settings, so these are best "
@@ -88,7 +85,7 @@ def _shared_seconds(space: Space) -> dict[str | None, float]:
     }
 
 
-def _timed(work: Callable[[], Result]) -> tuple[float, Result]:
+def _timed[Result](work: Callable[[], Result]) -> tuple[float, Result]:
     start = time.process_time()
     result = work()
     return time.process_time() - start, result

@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
     relevant: np.ndarray
 
     @classmethod
-    def of(cls, accepted: ArrayLike, truth: ArrayLike, axis: int = 0) -> "Outcome":
+    def of(cls, accepted: ArrayLike, truth: ArrayLike, axis: int = 0) -> Outcome:
         """Count a filter's verdicts against the judgements.
 
         Parameters

@@ -70,7 +70,9 @@ class Study:
         reading = {part.name for part in fields(Layout)}
         rest = cast(Options, {key: value for key, value in options.items() if key not in reading})
         field = _label_field(name, documents, label_field)
-        queries, qrels = map(partial(_beside, source), search_files, (".queries", ".qrels"))
+        queries, qrels = map(
+            partial(_beside, source), search_files, (".queries", ".qrels"), strict=True
+        )
         return cls(name, documents, rest, field, (queries, qrels), sample)
 
     @cached_property

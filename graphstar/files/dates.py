@@ -69,7 +69,7 @@ def date_readings(
         if isinstance(known := native(value), date):
             return _readings(known.isoformat(), None)
         return _readings(str(known).removesuffix(".0"), pattern)
-    except (ValueError, OverflowError, re.error):
+    except ValueError, OverflowError, re.error:
         remedy = f"It does not fit {pattern!r}; mend it or" if pattern else "Mend it, or give"
         raise ValueError(
             f"{brief(value)} cannot be read as a date. {remedy} {option('date_format')}"

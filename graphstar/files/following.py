@@ -1,7 +1,5 @@
 """The lines of a stream, or of a file that grows and may be rotated, as they arrive."""
 
-from __future__ import annotations
-
 import gzip
 import io
 import os

@@ -1,7 +1,5 @@
 """The options that say how to read an input."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Recognises a followed file by its bytes, after it has been renamed or copied."""
 
-from __future__ import annotations
-
 import glob
 import os
 import re

@@ -3,8 +3,6 @@
 Each raises ``ValueError`` with the cause; the caller adds the file and line.
 """
 
-from __future__ import annotations
-
 import math
 import re
 import reprlib
@@ -64,16 +62,9 @@ def plain(value: Any, depth: int = 0) -> Any:
         return plain(_builtin(value), depth)
     if depth >= MAX_DEPTH:
         raise ValueError(TOO_DEEP)
-    # Before Python 3.12, comprehensions here would slow the reading of every record.
     if kind is list:
-        items = []
-        for item in value:
-            items.append(plain(item, depth + 1))
-        return items
-    members = {}
-    for key, item in value.items():
-        members[_string(str(key))] = plain(item, depth + 1)
-    return members
+        return [plain(item, depth + 1) for item in value]
+    return {_string(str(key)): plain(item, depth + 1) for key, item in value.items()}
 
 
 def native(value: Any) -> Any:
@@ -224,7 +215,7 @@ def as_terms(value: Any) -> dict[str, float] | None:
         terms = {str(term): float(n) for term, n in dict(counts).items() if n}
         if not "".join(terms).isascii():
             terms = {_string(term): count for term, count in terms.items()}
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError(f"terms must map each term to a count, not be {brief(value)}") from None
     for term, count in terms.items():
         if not 1e-30 < count < 1e30:
@@ -246,7 +237,7 @@ def as_vector(value: Any) -> np.ndarray | None:
         return None
     try:
         vector = np.asarray(value, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         vector = np.empty(0)
     if vector.ndim != 1 or not vector.size:
         raise ValueError(f"a vector must be a flat list of numbers, not {brief(value)}")

@@ -41,7 +41,7 @@ class Label(NamedTuple):
         """The height of all lines together."""
         return sum(line.size for line in self.lines) * LEADING
 
-    def meets(self, other: "Label") -> bool:
+    def meets(self, other: Label) -> bool:
         """Whether this label overlaps another, or comes too close to it."""
         return (
             2 * abs(self.x - other.x) < self.width + other.width + 12

@@ -114,7 +114,7 @@ def _lay_out(chosen: DrawnParts, text: bool) -> tuple[Topics, np.ndarray, float 
     radii = np.sqrt(sizes)
     points = place_topics(alike, radii)
 
-    spans = list(map(slice, starts[:-1], starts[1:]))
+    spans = list(map(slice, starts[:-1], starts[1:], strict=True))
     inner = in_threads(lambda span: place_stars(cells[span], chosen.cell_sizes[span]), spans)
     stars = np.vstack(list(inner))
     stars *= radii[owners(starts), None]

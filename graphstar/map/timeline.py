@@ -31,5 +31,5 @@ def timeline(dates: Sequence[datetime | None]) -> Timeline:
         whole_days = not (known.astype(int) % 1440).any()
         if (last - first).astype(int) < MOST_BARS and not (whole_days and step[-1] in "mh"):
             break
-    edges = np.arange(first, last + 2).astype("M8[m]") - shift
+    edges = np.arange(first, last + np.array(2, f"m8[{step}]")).astype("M8[m]") - shift
     return Timeline(minutes, edges.astype(int).tolist())

@@ -1,7 +1,5 @@
 """Similarities and the cover by their definitions, with SciPy and NetworkX."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The stored graph: marks as lists and edges as arrays, so that a large one fits in memory."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Compares a stored graph with what its vectors imply."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """What every operation works through: one process's store and cached state for a collection."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +11,9 @@ from graphstar.interface import either
 from graphstar.progress import counted
 from graphstar.store.address import Address
 from graphstar.store.changeset import ChangeSet
+from graphstar.store.mutex import exclusive
 from graphstar.store.reader import Reader
-from graphstar.store.transactions import Result, Store
+from graphstar.store.transactions import Store
 from graphstar.text.columns import Columns
 
 if TYPE_CHECKING:
@@ -37,14 +36,16 @@ class Client:
     def __init__(self, name: str, address: Address | None, encoder: Encoder | None) -> None:
         self.name, self.encoder = name, encoder
         self.store = Store(address, name, _plan_recovery)
+        self.mutex = self.store.mutex
         self.cache: Cache | None = None
         self.warned: set[str] = set()  # what the user has been told once
 
-    def read(self, work: Callable[[Reader], Result], *, create: bool = False) -> Result:
+    def read[Result](self, work: Callable[[Reader], Result], *, create: bool = False) -> Result:
         """The result of ``work``. With ``create``, a missing collection is shown as empty."""
         return self.write(lambda stored: (None, work(stored)), create=create)
 
-    def write(
+    @exclusive
+    def write[Result](
         self, work: Callable[[Reader], tuple[Plan | None, Result]], *, create: bool = False
     ) -> Result:
         """Commit the plan that ``work`` makes, if it makes one, and return its result.
@@ -56,13 +57,12 @@ class Client:
             plan, result = (_plan_migration if stored.header.outdated else work)(stored)
             return plan.change if plan else None, (plan, result)
 
-        with self.store.mutex:
-            while True:
-                plan, result = self.store.transact(attempt, create=create)
-                if plan and plan.state:
-                    self._cache().committed(plan.state, plan.change)
-                if result is not _MIGRATED:
-                    return result
+        while True:
+            plan, result = self.store.transact(attempt, create=create)
+            if plan and plan.state:
+                self._cache().committed(plan.state, plan.change)
+            if result is not _MIGRATED:
+                return result
 
     def state(self, stored: Reader) -> State:
         """The collection as arrays, caught up with what is stored."""
@@ -104,17 +104,20 @@ class Client:
         """Delete the collection, in whichever format it is; return how many documents it had."""
         seen = self.store.transact(lambda stored: (None, stored.header))
         self.ask(confirm, f"Delete all {counted(seen.documents, 'document')} and drop")
-        with self.store.mutex:
-            self.store.drop(seen.uid)
-            self.cache = None
+        self._drop(seen.uid)
         return seen.documents
 
+    @exclusive
     def close(self) -> None:
         """Save the snapshot if it lags, and disconnect."""
-        with self.store.mutex:
-            if self.cache:
-                self.cache.save()
-            self.store.close()
+        if self.cache:
+            self.cache.save()
+        self.store.close()
+
+    @exclusive
+    def _drop(self, uid: str) -> None:
+        self.store.drop(uid)
+        self.cache = None
 
     def _cache(self) -> Cache:
         if self.cache is None:

@@ -1,7 +1,5 @@
 """Why a document stands where it does."""
 
-from __future__ import annotations
-
 import re
 from typing import cast
 

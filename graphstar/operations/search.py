@@ -20,9 +20,8 @@ from graphstar.search.lexical import Terms
 from graphstar.search.methods import BY_WORDS
 from graphstar.search.ranking import Query
 from graphstar.store.reader import Reader
-from graphstar.store.transactions import Result
 
-Finish = Callable[[State, list[Ranked], Reader], Result]
+type Finish[Result] = Callable[[State, list[Ranked], Reader], Result]
 
 HITS, RUN_HITS = 10, 1000
 QUERIES_AT_ONCE = 32  # so that writers do not wait for a whole file of queries
@@ -61,7 +60,7 @@ def search_run(
     )
 
 
-def _answer_all(
+def _answer_all[Result](
     client: Client, source: Any, layout: Layout | None, how: Search, finish: Finish[Result]
 ) -> dict[str, Result]:
     from graphstar.text.records import read_documents  # one query needs none of the readers
@@ -74,7 +73,7 @@ def _answer_all(
     return {query.id: answer for query, answer in zip(queries, answers, strict=True)}
 
 
-def _answer(
+def _answer[Result](
     client: Client, queries: Sequence[Document], how: Search, finish: Finish[Result]
 ) -> list[Result]:
     embedder = embed_ahead(client, lambda _: plain_texts(queries))

@@ -1,7 +1,5 @@
 """Adding and removing documents."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -26,7 +24,6 @@ from graphstar.progress import counted, log
 from graphstar.results import Change
 from graphstar.store.foreign import read_records
 from graphstar.store.reader import Reader
-from graphstar.store.transactions import Result
 from graphstar.text.records import read_input
 
 
@@ -81,7 +78,7 @@ def update(client: Client, request: Request, confirm: Confirm, *, create: bool =
     embedder, approved = Embedder(client.encoder, request.scheduler), dict[str, int]()
     request = request if confirm is True else replace(request, approved=approved)
 
-    def confirmed(step: Callable[[], Result | Doubt]) -> Result:
+    def confirmed[Result](step: Callable[[], Result | Doubt]) -> Result:
         """A step that meets a doubt changes nothing, and is taken again if the user agrees."""
         while isinstance(result := step(), Doubt):
             client.ask(confirm, result.question, result.remedy, result.ids)

@@ -1,7 +1,5 @@
 """Documents as arrays: their ids, raw term counts and dense vectors."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Gives documents the vectors of an embedding model, here or on a Dask cluster."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

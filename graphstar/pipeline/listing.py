@@ -1,7 +1,5 @@
 """The lists that a ``Collection`` and a ``Clustering`` both give, each written once."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime

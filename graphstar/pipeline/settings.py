@@ -1,7 +1,5 @@
 """What a user can choose about a clustering, and the settings that follow from the choices."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
@@ -100,8 +98,8 @@ class Choices:
     def check(cls, options: Options) -> Choices:
         """Raises ``InputError`` for an option that is unknown, or a value that is unusable."""
         given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
-        if unknown := given.keys() - Options.__annotations__.keys():
-            known = ", ".join(Options.__annotations__)
+        if unknown := given.keys() - Options.__optional_keys__:
+            known = ", ".join(sorted(Options.__optional_keys__))
             raise InputError(f"Unknown option {min(unknown)!r}. Choose from {known}.")
         layout = Layout(**{f.name: given.pop(f.name) for f in fields(Layout) if f.name in given})
         model = given.get("model")

@@ -1,7 +1,5 @@
 """Scores vectors against the rows of an index without adding them to it."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from graphstar.core.graph import Edges
@@ -14,7 +12,7 @@ from graphstar.kernels import kernel
 from graphstar.parallel import spans
 from graphstar.text.counts import term_matrix
 
-Index: TypeAlias = SparseIndex | DenseIndex
+type Index = SparseIndex | DenseIndex
 
 UNDAMPED = np.empty(0, np.float32)
 

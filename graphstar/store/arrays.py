@@ -1,7 +1,5 @@
 """What Neo4j holds of each document, as arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 

@@ -4,8 +4,6 @@ The first line has the header, the fit and the topics. Every other line is a nod
 its properties. Edges and marks are left out, since the documents and the fit decide them.
 """
 
-from __future__ import annotations
-
 import gzip
 import zlib
 from base64 import b64decode, b64encode

@@ -1,7 +1,5 @@
 """What one update writes, and its form as the parameter of ``write/apply``."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

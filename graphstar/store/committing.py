@@ -4,8 +4,6 @@ Big work passes through two states. While ``staging``, only additions are made, 
 the work dies. One commit accepts it. While ``applying``, Neo4j holds everything needed to finish.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The connection to Neo4j. The driver's errors are translated here, and nowhere else."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -29,11 +27,11 @@ class Transaction:
     def __init__(self, transaction: neo4j.Transaction, collection: str) -> None:
         self._transaction, self._collection = transaction, collection
 
-    def stream(self, name: str, /, **parameters: Any) -> neo4j.Result:
+    def stream[Result](self, name: str, /, **parameters: Any) -> neo4j.Result:
         """The records, which are tuples that also know their columns, as they arrive."""
         return self._transaction.run(statement(name), parameters | {"collection": self._collection})
 
-    def stream_text(self, text: str, parameters: dict[str, Any]) -> neo4j.Result:
+    def stream_text[Result](self, text: str, parameters: dict[str, Any]) -> neo4j.Result:
         """The records of a statement that is not one of ours."""
         return self._transaction.run(text.encode(errors="replace").decode(), parameters)
 
@@ -131,7 +129,7 @@ class Database:
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
             )
-        except (exceptions.ConfigurationError, ValueError):
+        except exceptions.ConfigurationError, ValueError:
             raise InputError(
                 f"{address.uri!r} is not a URI such as neo4j://host:7687. Check NEO4J_URI."
             ) from None

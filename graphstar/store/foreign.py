@@ -1,7 +1,5 @@
 """The results of users' own statements, and the one way in which their nodes are written to."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from datetime import time
 from typing import Any

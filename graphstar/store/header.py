@@ -1,7 +1,5 @@
 """A collection's own node: its settings and its counters."""
 
-from __future__ import annotations
-
 import os
 import time
 from dataclasses import asdict, dataclass, fields, replace

@@ -1,7 +1,5 @@
 """Work that spans transactions: each one checks and renews a short lease on the collection."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any

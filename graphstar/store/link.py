@@ -5,8 +5,6 @@ for an answer that will never come, or fails before it has closed the socket tha
 Only the asynchronous driver can cancel, so this module, and no other, reaches into the pool.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A document as the properties of its node, and nodes as documents, placements and events."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Any, NamedTuple
 

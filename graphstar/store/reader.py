@@ -1,7 +1,5 @@
 """Everything that can be read of a collection, inside one transaction that holds its lock."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

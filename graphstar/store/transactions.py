@@ -1,7 +1,5 @@
 """Runs work under a collection's lock, and commits its change exactly once."""
 
-from __future__ import annotations
-
 import math
 import random
 import threading
@@ -9,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from graphstar.errors import NotFoundError, UnreachableError
 from graphstar.interface import command
@@ -20,10 +18,9 @@ from graphstar.store.address import Address
 from graphstar.store.changeset import ChangeSet
 from graphstar.store.connection import ConflictError, Database, Transaction
 from graphstar.store.header import DROPPING, READY, Header, new_token
+from graphstar.store.mutex import exclusive
 from graphstar.store.reader import Reader
 from graphstar.store.schema import ensure_schema
-
-Result = TypeVar("Result")
 
 PATIENCE_SECONDS = 30
 LEAST_RETRIES = 4
@@ -56,7 +53,7 @@ class Store:
         """The server, as messages name it."""
         return str(self._database)
 
-    def transact(
+    def transact[Result](
         self, plan: Callable[[Reader], tuple[ChangeSet | None, Result]], *, create: bool = False
     ) -> Result:
         """Commit the change set that ``plan`` makes, if it makes one, and return its result.
@@ -91,48 +88,53 @@ class Store:
             self._retrying(work, create=False)
         self.last_seen = None
 
+    @exclusive
     def collections(self) -> list[CollectionRow]:
         """Every collection on the server."""
-        with self.mutex, self._database.transaction() as transaction:
+        with self._database.transaction() as transaction:
             return cast(list[CollectionRow], transaction.run("read/collections"))
 
+    @exclusive
     def query(self, text: str, parameters: dict[str, Any]) -> list[Any]:
         """The records of a user's statement. Inside ``transact`` it sees no update half applied."""
-        with self.mutex:
-            return self._database.query(text, {"collection": self.name} | parameters)
+        return self._database.query(text, {"collection": self.name} | parameters)
 
+    @exclusive
     def write_back(self, pairs: Sequence[tuple[str, Mapping[str, Any]]]) -> int:
         """Set each row's star, topic and label on a user's node; return how many were found."""
-        with self.mutex:
-            return foreign.write_back(self._database, pairs)
+        return foreign.write_back(self._database, pairs)
 
+    @exclusive
     def close(self) -> None:
         """Disconnect. The next use connects again."""
-        with self.mutex:
-            self._database.close()
+        self._database.close()
 
-    def _retrying(self, work: Callable[[Transaction, Header], Result], create: bool) -> Result:
+    @exclusive
+    def _retrying[Result](
+        self, work: Callable[[Transaction, Header], Result], create: bool
+    ) -> Result:
         since, failures, told = math.inf, 0, False
-        with self.mutex:
-            while True:
-                try:
-                    return self._when_ready(work, create)
-                except (KeyboardInterrupt, SystemExit):
-                    # It may have come just as a `with` began or ended, unseen by the transaction.
-                    self._database.close()
+        while True:
+            try:
+                return self._when_ready(work, create)
+            except KeyboardInterrupt, SystemExit:
+                # It may have come just as a `with` began or ended, unseen by the transaction.
+                self._database.close()
+                raise
+            except UnreachableError as error:
+                since, failures = min(since, time.monotonic()), failures + 1
+                waited, stop = time.monotonic() - since, _stop.get()
+                enough = stop.is_set() if stop else waited > PATIENCE_SECONDS
+                if (enough and failures > LEAST_RETRIES) or not self._database.has_answered:
                     raise
-                except UnreachableError as error:
-                    since, failures = min(since, time.monotonic()), failures + 1
-                    waited, stop = time.monotonic() - since, _stop.get()
-                    enough = stop.is_set() if stop else waited > PATIENCE_SECONDS
-                    if (enough and failures > LEAST_RETRIES) or not self._database.has_answered:
-                        raise
-                    if waited > QUIET_SECONDS and not told:
-                        told = True
-                        log.warning(f"{error} Still trying.")
-                    time.sleep(random.uniform(0.02, 0.3) + min(waited / 10, 1))
+                if waited > QUIET_SECONDS and not told:
+                    told = True
+                    log.warning(f"{error} Still trying.")
+                time.sleep(random.uniform(0.02, 0.3) + min(waited / 10, 1))
 
-    def _when_ready(self, work: Callable[[Transaction, Header], Result], create: bool) -> Result:
+    def _when_ready[Result](
+        self, work: Callable[[Transaction, Header], Result], create: bool
+    ) -> Result:
         """Wait for another process's big work, or recover from it if that process has died."""
         making = announced = False
         while True:

@@ -1,7 +1,5 @@
 """Gathers the documents of a followed input into batches, by size or by time."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections import deque
@@ -182,7 +180,7 @@ def _take(lines: Iterator[FollowedLine | None], ahead: deque[FollowedLine | None
 def _ranges(numbers: Iterable[int]) -> list[list[int]]:
     ordered = sorted(numbers)
     ranges: list[list[int]] = []
-    gaps = sorted(map(int.__sub__, ordered[1:], ordered), reverse=True)
+    gaps = sorted(map(int.__sub__, ordered[1:], ordered, strict=False), reverse=True)
     bridged = gaps[MOST_RANGES] if len(gaps) > MOST_RANGES else 1
     for number in ordered:
         if ranges and number - ranges[-1][1] <= bridged:

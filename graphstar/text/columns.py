@@ -1,7 +1,5 @@
 """The columns that a collection has chosen for its documents' ids, texts, titles and dates."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any

@@ -29,7 +29,7 @@ class CandidateColumn(NamedTuple):
     is_field: bool = False
 
     @classmethod
-    def of(cls, name: str, values: Sequence[object]) -> "CandidateColumn":
+    def of(cls, name: str, values: Sequence[object]) -> CandidateColumn:
         """A column that is not nested, from its name and values."""
         return cls((name,), name, ColumnValues(values))
 

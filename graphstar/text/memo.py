@@ -1,15 +1,12 @@
 """A cache for a function of short pieces of text."""
 
 from collections.abc import Callable
-from typing import TypeVar
-
-Value = TypeVar("Value")
 
 _ENTRIES = 250_000
 _LENGTH = 32
 
 
-class Memo(dict[str, Value]):
+class Memo[Value](dict[str, Value]):
     """A function's results for short strings, in bounded memory.
 
     Unlike ``lru_cache`` it keeps no long string alive, and a hit costs one dictionary look-up.

@@ -16,8 +16,11 @@ from graphstar.progress import log
 # The client reports usage unless it finds this when it is first imported.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
-from huggingface_hub import errors, get_cached_repo_tree, model_info, snapshot_download
+from huggingface_hub import constants, errors, get_cached_repo_tree, model_info, snapshot_download
 from huggingface_hub.utils import filter_repo_objects
+
+# Mirrors ask for huge values to mean "wait", and one past 24 days overflows the client's sockets.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 3600)
 
 WEIGHTS = ("onnx/model.onnx", "model.onnx")
 RECIPE = ("modules.json", "1_Pooling/config.json", "sentence_bert_config.json")

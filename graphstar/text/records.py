@@ -1,7 +1,5 @@
 """Documents from files, frames and Python records."""
 
-from __future__ import annotations
-
 import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Choosing documents by their fields and dates."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime

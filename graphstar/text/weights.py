@@ -1,7 +1,5 @@
 """TF-IDF: how rare each term is in a collection, and the weights that follow."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

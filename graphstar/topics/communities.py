@@ -23,20 +23,20 @@ class Network(NamedTuple):
     volumes: np.ndarray
 
     @classmethod
-    def of(cls, links: sparse.csr_array) -> "Network":
+    def of(cls, links: sparse.csr_array) -> Network:
         """The network of a symmetric float32 matrix."""
         volumes = links @ np.ones(links.shape[0], np.float32)
         starts, others = (np.asarray(part, np.int32) for part in (links.indptr, links.indices))
         return cls(starts, others, links.data, volumes.astype(float))
 
-    def contracted(self, labels: np.ndarray) -> "Network":
+    def contracted(self, labels: np.ndarray) -> Network:
         """One node for each label, with the links inside it as a loop."""
         order = np.argsort(labels, kind="stable")
         volumes = np.bincount(labels, self.volumes)
         starts, others, weights = _contract(self, labels, order, len(volumes))
         return Network(starts, others[: starts[-1]], weights[: starts[-1]], volumes)
 
-    def within(self, labels: np.ndarray) -> "Network":
+    def within(self, labels: np.ndarray) -> Network:
         """The network without the links between labels."""
         kept = np.flatnonzero(self._inside(labels))
         starts = kept.searchsorted(self.starts).astype(np.int32)

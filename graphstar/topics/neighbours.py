@@ -32,7 +32,7 @@ class Neighbours(NamedTuple):
     similarities: np.ndarray
 
     @classmethod
-    def none(cls, count: int, k: int) -> "Neighbours":
+    def none(cls, count: int, k: int) -> Neighbours:
         """Room for ``k`` neighbours of each of ``count`` rows, with every place unused."""
         return cls(np.zeros((count, k), np.int32), np.zeros((count, k), np.float32))
 

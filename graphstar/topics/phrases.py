@@ -111,7 +111,7 @@ class Passage:
         forms = [self._tokens[start].written for start in starts]
         for offset in range(1, length):
             tails = (self._tokens[start + offset].tail for start in starts)
-            forms = list(map(add, forms, tails))
+            forms = list(map(add, forms, tails, strict=True))
         return forms
 
 

@@ -1,6 +1,7 @@
 """Which names the Python reference covers, and what their signatures and docstrings say."""
 
 import inspect
+from annotationlib import Format
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
@@ -66,7 +67,7 @@ def is_property(member: Any) -> bool:
 
 def parameters(function: Any) -> list[inspect.Parameter]:
     """The parameters that a caller gives, so without ``self`` or ``cls``."""
-    declared = inspect.signature(function).parameters.values()
+    declared = inspect.signature(function, annotation_format=Format.STRING).parameters.values()
     return [parameter for parameter in declared if parameter.name not in ("self", "cls")]
 
 

@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import re
+from annotationlib import Format
 from importlib import import_module
 from pathlib import Path
 from typing import Protocol, is_typeddict
@@ -76,7 +77,7 @@ def test_every_public_name_has_a_numpydoc_docstring(name):
     assert any(doc["Summary"]) and not doc["Signature"], "It has no summary."
     if inspect.isfunction(subject):
         check_parameters(subject, doc)
-        if inspect.signature(subject).return_annotation not in (None, "None"):
+        if inspect.signature(subject, annotation_format=Format.STRING).return_annotation != "None":
             assert doc["Returns"] or doc["Yields"], "It has no Returns."
         assert any(line.startswith(">>> ") for line in doc["Examples"]), "It has no Examples."
     elif inspect.isclass(subject) and not is_typeddict(subject):

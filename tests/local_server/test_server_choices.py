@@ -7,7 +7,7 @@ import pytest
 from graphstar.errors import InputError, ServerError
 from graphstar.store.local import LocalServer, java, settings, startup
 from graphstar.store.local.folder import LaunchRecord, ServerFolder
-from graphstar.store.local.releases import DEFAULT, NEWEST, SETTING, release_for
+from graphstar.store.local.releases import DEFAULT, LONG_TERM, SETTING, release_for
 
 
 def stand_in_java(home, version):
@@ -109,9 +109,10 @@ def test_a_bad_setting_is_refused_before_anything_is_made(tmp_path, monkeypatch,
 def test_data_is_never_opened_by_an_older_release(monkeypatch):
     monkeypatch.delenv(SETTING, raising=False)
     assert release_for(None) == DEFAULT
-    assert release_for(NEWEST.version) == NEWEST
+    assert release_for(LONG_TERM.version) == LONG_TERM
+    assert release_for("2026.08.1") == DEFAULT
     with pytest.raises(ServerError, match="Upgrade graphstar"):
         release_for("2099.01.0")
-    monkeypatch.setenv(SETTING, DEFAULT.version)
+    monkeypatch.setenv(SETTING, LONG_TERM.version)
     with pytest.raises(ServerError, match=f"Unset {SETTING}"):
-        release_for(NEWEST.version)
+        release_for(DEFAULT.version)

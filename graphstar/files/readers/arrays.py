@@ -1,7 +1,5 @@
 """Typed columns: Parquet, pandas and Polars frames, and NumPy arrays."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterable
 from os import PathLike
@@ -103,7 +101,7 @@ def load_matrix(source: Any, name: str) -> np.ndarray:
         array = np.asarray(np.load(source, allow_pickle=False) if stored else source)
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    except (ValueError, EOFError, MemoryError, SyntaxError, TokenError):
+    except ValueError, EOFError, MemoryError, SyntaxError, TokenError:
         array = np.empty(0)
     if array.ndim != 2 or array.dtype.kind not in "fiub" or not array.shape[1]:
         raise InputError(f"{name} is not a dense 2-D array of numbers with a row for each vector.")

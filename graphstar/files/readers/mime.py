@@ -104,7 +104,7 @@ def _raw(message: Message, name: str) -> list[str]:
 def _file_name(part: Message) -> str | None:
     try:
         return part.get_filename()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 

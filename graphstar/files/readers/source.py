@@ -107,7 +107,7 @@ def read_head(path: Path, size: int) -> bytes:
             head = stream.read(size)
         packed = head.startswith(GZIP_MARK)
         return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(head, size) if packed else head
-    except (OSError, zlib.error):
+    except OSError, zlib.error:
         return b""
 
 
@@ -203,7 +203,7 @@ def codec_for(label: str) -> str | None:
     """
     try:
         codec = codecs.lookup(label.lower().removeprefix("x-").replace("windows-", "cp")).name
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return None
     return _SUPERSETS.get(codec, codec)
 
@@ -222,7 +222,7 @@ def decoded(data: bytes, encoding: str, name: str, first_line: int = 1) -> str:
             f"{name}, line {line}: not valid {encoding}. "
             f"Mend it, or give the right {option('encoding')}."
         ) from None
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise InputError(
             f"{option('encoding')} {encoding!r} is unknown. Try utf-8 or cp1252."
         ) from None

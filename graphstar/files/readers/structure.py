@@ -62,7 +62,7 @@ def spans_lines(data: bytes, *, doubtful: bool = False, has_header: bool = False
             and len(line) - tag.end() <= _SHORT
         )
 
-    marked = list(map(is_marked, filled, tags))
+    marked = list(map(is_marked, filled, tags, strict=True))
     share = 0.15 if doubtful else 0.3
     enough = min(len(filled), 2 if doubtful else 3)
     return (

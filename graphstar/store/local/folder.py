@@ -46,7 +46,7 @@ class ServerFolder:
         """The record of the latest launch, or None if there is none that can be read."""
         try:
             return LaunchRecord(**orjson.loads(self._record.read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
+        except FileNotFoundError, ValueError, TypeError:
             return None
 
     def write(self, record: LaunchRecord) -> None:

@@ -16,7 +16,6 @@ from graphstar.errors import ServerError
 from graphstar.progress import log
 
 MIRROR = "GRAPHSTAR_CONDA_CHANNEL"
-FETCHED_VERSION = 21
 # These would add the user's flags, meant for other programs, to ours.
 JAVA_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
@@ -29,7 +28,7 @@ class Java(NamedTuple):
 
     @property
     def major(self) -> int:
-        """The feature release, such as 21."""
+        """The feature release, such as 25."""
         return int(re.split(r"\D", self.version)[0])
 
 
@@ -46,7 +45,7 @@ def find_java(majors: tuple[int, ...], cache: Path) -> Java:
         java = _inspect(search_path)
         if java and java.major in majors:
             return java
-    return _fetched_java(cache / f"java-{FETCHED_VERSION}")
+    return _fetched_java(max(majors), cache)
 
 
 def _inspect(search_path: Path | None) -> Java | None:
@@ -61,7 +60,7 @@ def _inspect(search_path: Path | None) -> Java | None:
             env=clean_environment(),
             timeout=60,
         ).stderr
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return None
     found = dict(re.findall(r"^ +java\.(home|version) = ([^\r\n]+)", os.fsdecode(report), re.M))
     if len(found) < 2:
@@ -71,24 +70,25 @@ def _inspect(search_path: Path | None) -> Java | None:
     return Java(real or executable, found["version"])
 
 
-def _fetched_java(folder: Path) -> Java:
+def _fetched_java(major: int, cache: Path) -> Java:
+    folder = cache / f"java-{major}"
     prefix, complete = folder / "env", folder / "complete"
     binaries = prefix / ("Library/lib/jvm/bin" if sys.platform == "win32" else "lib/jvm/bin")
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "download.lock"):
         if complete.exists() and (java := _inspect(binaries)):
             return java
-        log.info("No suitable Java found; fetching OpenJDK %d into %s", FETCHED_VERSION, folder)
+        log.info("No suitable Java found; fetching OpenJDK %d into %s", major, folder)
         complete.unlink(missing_ok=True)
         shutil.rmtree(prefix, ignore_errors=True)
         remedy = (
-            f"Install Java {FETCHED_VERSION}, set {MIRROR} to a conda-forge mirror you can reach, "
+            f"Install Java {major}, set {MIRROR} to a conda-forge mirror you can reach, "
             "or set NEO4J_URI to use a server of your own."
         )
         try:
             # A new thread is needed, because a notebook's thread already runs an event loop.
             with ThreadPoolExecutor(1) as thread:
-                thread.submit(asyncio.run, _install(prefix, folder / "packages")).result()
+                thread.submit(asyncio.run, _install(major, prefix, folder / "packages")).result()
         except Exception as error:  # rattler's errors share no narrower base
             raise ServerError(f"Could not fetch Java ({type(error).__name__}). {remedy}") from error
         shutil.rmtree(folder / "packages", ignore_errors=True)
@@ -98,12 +98,12 @@ def _fetched_java(folder: Path) -> Java:
         return java
 
 
-async def _install(prefix: Path, cache: Path) -> None:
+async def _install(major: int, prefix: Path, cache: Path) -> None:
     import rattler
 
     records = await rattler.solve(
         [os.environ.get(MIRROR) or "conda-forge"],
-        [f"openjdk {FETCHED_VERSION}.*"],
+        [f"openjdk {major}.*"],
         gateway=rattler.Gateway(cache_dir=cache / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )

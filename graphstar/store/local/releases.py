@@ -17,15 +17,15 @@ class Release(NamedTuple):
     settings: tuple[str, ...] = ()
 
 
-DEFAULT = Release("5.26.30", "org.neo4j.server.CommunityEntryPoint", javas=(17, 21))
-NEWEST = Release(
-    "2026.08.1",
+DEFAULT = Release(
+    "2026.10.2",
     "org.neo4j.server.Neo4jCommunity",
     javas=(21, 25),
     # Left on, these announce the server on the local network.
     settings=("dbms.fleet_manager.enabled=false", "server.fleet_discovery.enabled=false"),
 )
-RELEASES = {release.version: release for release in (DEFAULT, NEWEST)}
+LONG_TERM = Release("5.26.30", "org.neo4j.server.CommunityEntryPoint", javas=(17, 21))
+RELEASES = {release.version: release for release in (DEFAULT, LONG_TERM)}
 
 
 def requested_release() -> Release | None:
