@@ -13,7 +13,8 @@ from graphstar.files.layout import Layout
 from graphstar.filtering.methods import DEFAULT
 from graphstar.operations.arguments import as_key, as_name
 from graphstar.operations.client import Client, Confirm
-from graphstar.pipeline.listing import at_most, topic_rows
+from graphstar.pipeline.group_lists import group_row, topic_rows
+from graphstar.pipeline.listing import at_most
 from graphstar.pipeline.settings import Choices, Options
 from graphstar.results import (
     Batch,
@@ -22,6 +23,7 @@ from graphstar.results import (
     DocumentRow,
     Event,
     ExplainedRow,
+    GroupRow,
     Hit,
     Match,
     ProfileRow,
@@ -264,6 +266,8 @@ class Collection:
         weighting: str | None = None,
         max_edges: int | None = None,
         level: int | None = None,
+        topics: int | None = None,
+        dates: bool | None = None,
         language: str | None = None,
         stop_words: str | Iterable[str] | None = None,
         clean: bool | None = None,
@@ -271,13 +275,14 @@ class Collection:
     ) -> Change:
         """Refit, and compute graph, cover and topics anew. The stars are then those of `cluster`.
 
-        A setting that is not given stays as it is.
+        A setting that is not given stays as it is. Templates are learned again, and named groups
+        keep their documents.
 
         Parameters
         ----------
         threshold : float or "auto", optional
             The least similarity of neighbours; ``"auto"`` gives up a threshold that was set.
-        measure, weighting, max_edges, level : optional
+        measure, weighting, max_edges, level, topics, dates : optional
             As for `cluster`.
         language, stop_words, clean : optional
             As for `cluster`. With one of these, terms are first counted again from the stored
@@ -303,18 +308,27 @@ class Collection:
         0.3
         """
         options = Options(threshold=threshold, measure=measure, weighting=weighting, level=level)
+        options |= Options(topics=topics, dates=dates)
         options |= Options(
             max_edges=max_edges, language=language, stop_words=stop_words, clean=clean
         )
         return operations.rebuild.rebuild(self._client, Choices.check(options).given, scheduler)
 
-    def refresh_topics(self, *, level: int | None = None) -> Change:
-        """Find the topics anew, keeping their ids and names.
+    def refresh_topics(
+        self, *, level: int | None = None, topics: int | None = None, dates: bool | None = None
+    ) -> Change:
+        """Move, split and merge groups where the documents give clear evidence, or change scale.
+
+        A scale is kept until another is given. Going back to a former one restores its groups.
 
         Parameters
         ----------
         level : int, optional
-            Finer topics above 0, and broader ones below. By default it stays as it is.
+            Finer topics above 0, and broader ones below.
+        topics : int, optional
+            About how many topics to have, instead of a level; 0 leaves it to the documents.
+        dates : bool, optional
+            Whether dates may part events.
 
         Returns
         -------
@@ -324,23 +338,23 @@ class Collection:
         Raises
         ------
         InputError
-            If the level is not a whole number from -10 to 10.
+            If the level is not a whole number from -10 to 10, or is given with ``topics``.
 
         Examples
         --------
         >>> news.refresh_topics(level=1).refreshed
         True
         """
-        given = Choices.check({"level": level}).given
-        return operations.refresh.refresh_topics(self._client, given.get("level"))
+        given = Choices.check({"level": level, "topics": topics, "dates": dates}).given
+        return operations.refresh.refresh_topics(self._client, given)
 
     def rename_topic(self, topic: int, name: str) -> None:
-        """Give a topic a label that lasts.
+        """Give a topic, an area or a subtopic a name, and hold it to its documents and subject.
 
         Parameters
         ----------
         topic : int
-            The topic's id.
+            The group's id.
         name : str
             Its name; ``""`` brings the automatic label back.
 
@@ -385,17 +399,27 @@ class Collection:
         return self._client.drop(confirm)
 
     def topics(
-        self, *, limit: int | None = None, where: Where = None, since: Moment = None
+        self,
+        *,
+        layer: str | None = None,
+        tree: bool = False,
+        limit: int | None = None,
+        where: Where = None,
+        since: Moment = None,
     ) -> list[TopicRow]:
-        """The topics, largest first.
+        """The topics, or the groups of another layer, largest first.
 
         Parameters
         ----------
+        layer : {"area", "topic", "subtopic"}, optional
+            Which layer to list; by default the topics.
+        tree : bool
+            List all three layers, with each group followed by its parts.
         limit : int, optional
-            The most rows; by default all.
+            The most rows or, in a tree, the most parts of each group; by default all.
         where : dict, optional
             Count only documents with a value, or one of a list of values, in each of these fields.
-            ``id``, ``star`` and ``topic`` work too.
+            ``id`` and ``star`` work too, and so does ``topic``, with an id of any layer.
         since : str or datetime, optional
             Count only documents from this date on, or in a span up to now such as ``"7d"``.
 
@@ -414,7 +438,32 @@ class Collection:
         260
         """
         selection, most = Selection.parse(where, since), at_most(limit)
-        return self._client.read(lambda stored: topic_rows(stored, selection, most))
+        return self._client.read(lambda stored: topic_rows(stored, selection, most, layer, tree))
+
+    def show_topic(self, topic: int) -> GroupRow:
+        """One area, topic or subtopic, with its typical documents, its parts and its dates.
+
+        Parameters
+        ----------
+        topic : int
+            The group's id.
+
+        Returns
+        -------
+        GroupRow
+
+        Raises
+        ------
+        NotFoundError
+            If there is no such group.
+
+        Examples
+        --------
+        >>> topic = news.show_topic(news.show("n003")["topic"])
+        >>> sum(part["size"] for part in topic["parts"]) == topic["size"]
+        True
+        """
+        return self._client.read(lambda stored: group_row(stored, int(topic)))
 
     def stars(
         self,
@@ -431,7 +480,7 @@ class Collection:
         limit : int, optional
             The most rows; by default all.
         topic : int, optional
-            Only the stars of this topic.
+            Only the stars of this area, topic or subtopic.
         where, since : optional
             As for `topics`. ``home`` then counts only the selected documents, and sets the order.
 

@@ -4,7 +4,8 @@ import re
 
 PARTS = frozenset({"id", "title", "text", "date", "terms", "vector"})
 EXPORT_MARKS = frozenset({"center", "degree", "star", "stars"})
-OURS = PARTS | EXPORT_MARKS | {"collection", "similarity", "topic", "label", "score", "rank"}
+_PLACES = frozenset({"collection", "similarity", "topic", "topic_path", "label", "score", "rank"})
+OURS = PARTS | EXPORT_MARKS | _PLACES
 
 # Marks in a Parquet column's metadata. Under either, null means that the row has no such field.
 MARK, SPARSE, JSON = b"graphstar", b"sparse", b"json"

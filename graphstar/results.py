@@ -33,6 +33,7 @@ class DocumentRow(DocumentColumns):
     similarity: float
     stars: list[str]
     topic: int
+    topic_path: list[int]
     label: str
 
 
@@ -70,13 +71,17 @@ class ExplainedRow(DocumentRow):
 
 
 class TopicRow(TypedDict):
-    """A topic, with the title of its center of highest rank.
+    """An area, a topic or a subtopic, with the title of its most typical document.
+
+    ``topic`` is its id, whatever its ``layer``, and ``parent`` that of the group it is part of.
 
     ``growth`` counts documents in twelve equal periods, from the earliest ``first`` to the latest
     ``last`` of the listed topics: by their dates or, if none has one, by when they were stored.
     """
 
     topic: int
+    layer: str
+    parent: int | None
     size: int
     stars: int
     label: str
@@ -84,6 +89,28 @@ class TopicRow(TypedDict):
     first: datetime | None
     last: datetime | None
     growth: list[int]
+
+
+class TypicalRow(TypedDict):
+    """A document that is typical of a group."""
+
+    id: str
+    title: str
+
+
+class PeriodRow(TypedDict):
+    """How many of a group's documents fall in the period from ``start``."""
+
+    start: datetime
+    count: int
+
+
+class GroupRow(TopicRow):
+    """A group of any layer with its ``parts``, and the ``periods`` that ``growth`` counts."""
+
+    typical: list[TypicalRow]
+    parts: list[TopicRow]
+    periods: list[PeriodRow]
 
 
 class StarRow(TypedDict):
@@ -129,7 +156,9 @@ class StatusRow(TypedDict):
     documents: int
     stars: int
     singletons: int
+    areas: int
     topics: int
+    subtopics: int
     empty: int
     edges: int
     threshold: float
@@ -139,8 +168,11 @@ class StatusRow(TypedDict):
     language: str
     max_edges: int
     level: int
+    wanted_topics: int | None
+    dates: bool
     stop_words: list[str]
     clean: bool
+    template_phrases: int
     id_field: str | None
     automatic: bool
     dimensions: int | None
@@ -160,6 +192,7 @@ class HitRow(DocumentColumns):
     score: float
     star: str
     topic: int
+    topic_path: list[int]
     label: NotRequired[str]
 
 
@@ -207,6 +240,7 @@ class WatchRow(TypedDict):
     star: str
     similarity: float
     topic: int
+    topic_path: list[int]
     label: str
     title: str
     novelty: float | None
@@ -247,10 +281,12 @@ class Placement(NamedTuple):
         Its similarity to that center.
     topic : int
         Its topic.
+    topic_path : list of int
+        Its area, topic and subtopic.
 
     Examples
     --------
-    >>> Placement("b", False, 1, "a", 0.8, 1).star
+    >>> Placement("b", False, 1, "a", 0.8, 1, [3, 1, 5]).star
     'a'
     """
 
@@ -260,6 +296,7 @@ class Placement(NamedTuple):
     star: str
     similarity: float
     topic: int
+    topic_path: list[int]
 
 
 @dataclass(frozen=True)
@@ -408,6 +445,8 @@ class Hit:
         The document itself.
     label : str or None
         The label of its group among organised hits.
+    topic_path : list of int
+        Its area, topic and subtopic.
 
     Examples
     --------
@@ -422,6 +461,7 @@ class Hit:
     topic: int
     document: Document = field(repr=False, compare=False)
     label: str | None = None
+    topic_path: list[int] = field(default_factory=list, repr=False, compare=False)
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -438,10 +478,11 @@ class Hit:
 
         Examples
         --------
-        >>> Hit("a", 0.5, 1, "a", 1, Document("a", "It jams")).row()
-        {'rank': 1, 'id': 'a', 'score': 0.5, 'star': 'a', 'topic': 1, 'text': 'It jams'}
+        >>> Hit("a", 0.5, 1, "a", 1, Document("a", "It jams")).row()["text"]
+        'It jams'
         """
-        row = {name: getattr(self, name) for name in ("rank", "id", "score", "star", "topic")}
+        columns = "rank", "id", "score", "star", "topic", "topic_path"
+        row = {name: getattr(self, name) for name in columns}
         if self.label is not None:
             row["label"] = self.label
         return cast(HitRow, row | document_columns(self.document))

@@ -8,7 +8,8 @@ CALL (d) {
   RETURN collect(o.id) AS neighbours, collect(coalesce(toFloatOrNull(r.weight), -1.0)) AS weights
 }
 RETURN id, d.center AS center, d.degree AS degree, d.star AS star, d.similarity AS similarity,
-  d.topic AS topic, d:StarCenter AS labelled,
+  d.topic AS topic, d.topic_path AS topic_path, d:StarCenter AS labelled,
   [(d)-[:IN_TOPIC]->(t:StarTopic) | t.id] AS topics,
+  [(d)-[:IN_SUBTOPIC]->(s:StarSubtopic) | s.id] AS subtopics,
   [(d)-[:DUPLICATE_OF]->(o:StarDocument {collection: $collection}) | o.id] AS carriers,
   neighbours, weights

@@ -2,4 +2,4 @@
 MATCH (d:StarDocument {collection: $collection})
 WHERE d.id IS NOT NULL
 RETURN d {.id, ._json, date: toString(d.date)} AS node, [name IN $names | d[name]] AS values,
-  d {.id, .star, .topic, time: d.date.epochSeconds, added: d._at} AS row
+  d {.id, .star, .topic_path, time: d.date.epochSeconds, added: d._at} AS row

@@ -30,10 +30,34 @@ CALL () {
   SET d = node
 }
 CALL () {
-  UNWIND $change.topics AS topic
-  MERGE (t:StarTopic {collection: $collection, id: topic.id})
-  SET t += topic
-  SET t.label = coalesce(t.name, t._words)
+  UNWIND [group IN $change.topics WHERE group.layer = 'area'] AS group
+  MERGE (g:StarArea {collection: $collection, id: group.id})
+  SET g += group
+  SET g.label = coalesce(g.name, g._words)
+}
+CALL () {
+  UNWIND [group IN $change.topics WHERE coalesce(group.layer, 'topic') = 'topic'] AS group
+  MERGE (g:StarTopic {collection: $collection, id: group.id})
+  SET g += group
+  SET g.label = coalesce(g.name, g._words)
+  WITH g, [(g)-[r:PART_OF]->(:StarArea) | r] AS held
+  WHERE size(held) <> 1 OR endNode(held[0]).id <> g.parent
+  MATCH (p:StarArea {collection: $collection, id: g.parent})
+  USING INDEX p:StarArea(collection, id)
+  FOREACH (r IN held | DELETE r)
+  CREATE (g)-[:PART_OF]->(p)
+}
+CALL () {
+  UNWIND [group IN $change.topics WHERE group.layer = 'subtopic'] AS group
+  MERGE (g:StarSubtopic {collection: $collection, id: group.id})
+  SET g += group
+  SET g.label = coalesce(g.name, g._words)
+  WITH g, [(g)-[r:PART_OF]->(:StarTopic) | r] AS held
+  WHERE size(held) <> 1 OR endNode(held[0]).id <> g.parent
+  MATCH (p:StarTopic {collection: $collection, id: g.parent})
+  USING INDEX p:StarTopic(collection, id)
+  FOREACH (r IN held | DELETE r)
+  CREATE (g)-[:PART_OF]->(p)
 }
 CALL () {
   UNWIND $change.keys AS id
@@ -45,7 +69,7 @@ WITH docs WHERE size(docs) = size($change.keys)
 CALL (docs) {
   WITH docs, $change.moves AS moves
   UNWIND range(0, size(moves[0]) - 1) AS i
-  WITH docs[moves[0][i]] AS d, moves[1][i] AS topic
+  WITH docs[moves[0][i]] AS d, moves[2][i] AS topic
   MATCH (t:StarTopic {collection: $collection, id: topic})
   USING INDEX t:StarTopic(collection, id)
   WITH d, t, [(d)-[r:IN_TOPIC]->(:StarTopic) | r] AS held
@@ -53,6 +77,18 @@ CALL (docs) {
   WITH d, t, held WHERE size(held) <> 1 OR endNode(held[0]) <> t
   FOREACH (r IN held | DELETE r)
   CREATE (d)-[:IN_TOPIC]->(t)
+}
+CALL (docs) {
+  WITH docs, $change.moves AS moves
+  UNWIND range(0, size(moves[0]) - 1) AS i
+  WITH docs[moves[0][i]] AS d, [moves[1][i], moves[2][i], moves[3][i]] AS path
+  MATCH (s:StarSubtopic {collection: $collection, id: path[2]})
+  USING INDEX s:StarSubtopic(collection, id)
+  WITH d, s, path, [(d)-[r:IN_SUBTOPIC]->(:StarSubtopic) | r] AS held
+  SET d.topic_path = path
+  WITH d, s, held WHERE size(held) <> 1 OR endNode(held[0]) <> s
+  FOREACH (r IN held | DELETE r)
+  CREATE (d)-[:IN_SUBTOPIC]->(s)
 }
 CALL (docs) {
   WITH docs, $change.homes AS homes
@@ -83,9 +119,20 @@ CALL (docs) {
 }
 CALL () {
   UNWIND $change.ended AS id
-  MATCH (t:StarTopic {collection: $collection, id: id})
-  USING INDEX t:StarTopic(collection, id)
-  DETACH DELETE t
+  CALL (id) {
+    MATCH (g:StarArea {collection: $collection, id: id})
+    USING INDEX g:StarArea(collection, id)
+    RETURN g
+    UNION ALL
+    MATCH (g:StarTopic {collection: $collection, id: id})
+    USING INDEX g:StarTopic(collection, id)
+    RETURN g
+    UNION ALL
+    MATCH (g:StarSubtopic {collection: $collection, id: id})
+    USING INDEX g:StarSubtopic(collection, id)
+    RETURN g
+  }
+  DETACH DELETE g
 }
 FOREACH (event IN $change.events | CREATE (e:StarEvent) SET e = event)
 FOREACH (entry IN $change.log | CREATE (l:StarChange) SET l = entry)

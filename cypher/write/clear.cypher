@@ -3,6 +3,10 @@
 CALL () {
   MATCH (n:StarStaged {collection: $collection}) WHERE $label = 'StarStaged' RETURN n
   UNION ALL
+  MATCH (n:StarSubtopic {collection: $collection}) WHERE $label = 'StarSubtopic' RETURN n
+  UNION ALL
+  MATCH (n:StarArea {collection: $collection}) WHERE $label = 'StarArea' RETURN n
+  UNION ALL
   MATCH (n:StarTopic {collection: $collection}) WHERE $label = 'StarTopic' RETURN n
   UNION ALL
   MATCH (n:StarEvent {collection: $collection}) WHERE $label = 'StarEvent' RETURN n

@@ -11,9 +11,10 @@ import graphstar
 from graphstar.baselines.methods import check, regroup
 from graphstar.cli import options as shared
 from graphstar.cli.options import STDIO, Files, Format, Limit, Scheduler, Style, pairs, row_limit
-from graphstar.cli.output import GROWTH, print_rows, unused
+from graphstar.cli.output import GROWTH, indented, print_rows, unused
 from graphstar.errors import InputError
 from graphstar.files.writers import check_output
+from graphstar.layers import layer_number
 from graphstar.progress import log
 
 
@@ -31,6 +32,8 @@ def cluster(
     ] = None,
     style: Style = Format.table,
     limit: Limit = None,
+    layer: shared.Layer = None,
+    tree: shared.AsTree = False,
     map: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the map, as .html, .svg or .png.")
     ] = None,
@@ -65,6 +68,7 @@ def cluster(
     kind = None if style is Format.table else style.value
     check_output(output, kind)
     check_output(dendrogram)
+    layer_number(layer or "topic")
     if map:
         from graphstar.map import check_path
 
@@ -82,10 +86,10 @@ def cluster(
     elif kind:
         print_rows(islice(found.rows(), most and min(most, len(found.documents))), style)
     else:
-        topics = found.topics()
-        print_rows(topics[:most], hide=[*GROWTH, *unused(topics)])
-        if most and most < len(topics):
-            log.info(f"Showing {most:,} of {len(topics):,} topics; --limit 0 shows all.")
+        rows = found.topics(layer=layer, tree=tree, limit=most if tree else None)
+        print_rows(indented(rows) if tree else rows[:most], hide=[*GROWTH, *unused(rows)])
+        if most and most < len(rows) and not tree:
+            log.info(f"Showing {most:,} of {len(rows):,} {rows[0]['layer']}s; --limit 0 shows all.")
     if map:
         from graphstar.map import draw
 

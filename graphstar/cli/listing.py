@@ -17,7 +17,7 @@ EXCERPT, COPIES = 600, 10
 
 def stars(
     collection: Name = "default",
-    topic: Annotated[int | None, Option(metavar="ID", help="Only the stars of this topic.")] = None,
+    topic: Annotated[int | None, Option(metavar="ID", help="Only those of this group.")] = None,
     where: Where = None,
     since: Since = None,
     limit: Limit = None,

@@ -62,6 +62,12 @@ Since = Annotated[
     str | None,
     Option(metavar="DATE", help="Only from this date on, or in a span up to now, such as 7d."),
 ]
+Layer = Annotated[
+    str | None, Option(metavar="area|topic|subtopic", help="List this layer; topics unless set.")
+]
+AsTree = Annotated[
+    bool, Option("--tree", help="List all layers; --limit is for each group's parts.")
+]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask before deleting or overwriting.")]
 Refit = Annotated[bool, Option(help="Refit weights and threshold when enough has changed.")]
 Scheduler = Annotated[
@@ -83,13 +89,18 @@ GRAPH = {
     ),
     "max_edges": _optional(int, f"The edge budget; {MAX_EDGES:,} unless set.", metavar="N"),
     "level": _optional(int, "Finer topics above 0, broader ones below.", metavar="N"),
+    "topics": _optional(int, "About how many topics to find, instead of a level.", metavar="N"),
+    "dates": _optional(bool, "Let dates part events where the documents show it; on unless set."),
 }
+SCALE = {name: GRAPH[name] for name in ("level", "topics", "dates")}
 WORDING = {
     "language": _optional(str, "For stop words and stems; detected unless set.", metavar="NAME"),
     "stop_words": _optional(
         list[str], "More words to leave out, parted by commas. Repeatable.", metavar="WORDS"
     ),
-    "clean": _optional(bool, "Drop markup and links, and play down signatures; on unless set."),
+    "clean": _optional(
+        bool, "Drop markup and links, and play down signatures and templates; on unless set."
+    ),
 }
 SETTINGS = (
     GRAPH

@@ -11,11 +11,13 @@ from typing import Any
 from graphstar.cli.options import Format
 from graphstar.files.cells import to_text
 from graphstar.files.writers import printable, write_rows
+from graphstar.layers import LAYERS
 
 Row = Mapping[str, Any]
 
 NARROWEST, WIDEST = 12, 100
-GROWTH = ("first", "last", "growth")  # the columns of a topic that only `topics` draws
+LINEAGE = ("layer", "parent")  # the columns of a group that a table shows by other means
+GROWTH = (*LINEAGE, "first", "last", "growth")  # and those that only `topics` draws
 UNCUT = frozenset({"id", "star", "document", "name", "growth"})
 
 
@@ -74,6 +76,15 @@ def cell(value: Any, column: str = "") -> str:
         case str() if column in UNCUT:
             return printable(value).replace("\n", "\\n").replace("\t", "\\t")
     return printable(" ".join(to_text(value).split()))
+
+
+def indented(rows: Iterable[Row]) -> list[Row]:
+    """The rows of a tree, with each label marked by its depth.
+
+    >>> indented([{"layer": "subtopic", "label": "toner"}])[0]["label"]
+    '· · toner'
+    """
+    return [{**row, "label": "· " * LAYERS.index(row["layer"]) + row["label"]} for row in rows]
 
 
 def unused(rows: Sequence[Row]) -> list[str]:

@@ -16,7 +16,8 @@ from graphstar.progress import counted, log
 
 
 @shared.with_options(
-    {k: v for k, v in shared.SETTINGS.items() if k not in ("threshold", "level")}, shared.LAYOUT
+    {k: v for k, v in shared.SETTINGS.items() if k not in ("threshold", *shared.SCALE)},
+    shared.LAYOUT,
 )
 def thresholds(
     files: Annotated[

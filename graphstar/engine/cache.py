@@ -7,6 +7,7 @@ import numpy as np
 from graphstar.core.online import CoverChange
 from graphstar.engine import snapshot
 from graphstar.engine.state import Stamp, State
+from graphstar.layers import TOPIC
 from graphstar.progress import counted, log
 from graphstar.store.changeset import ChangeSet
 from graphstar.store.header import Header
@@ -81,7 +82,7 @@ class Cache:
 def read_state(stored: Reader) -> tuple[State, CoverChange]:
     """Compute the state from the stored vectors and fit, which beats reading the edges."""
     vocabulary = stored.vocabulary if stored.header.version else None
-    return State.under_fit(stored.arrays(), stored.header, vocabulary, stored.topics())
+    return State.under_fit(stored.arrays(), stored.header, vocabulary, stored.groups([TOPIC]))
 
 
 def _replay(state: State, ids: list[str], stored: Reader) -> None:
@@ -93,5 +94,6 @@ def _replay(state: State, ids: list[str], stored: Reader) -> None:
     state.update(outdated, now.take(np.flatnonzero(~same)), math.inf)
     rows = state.rows(now.corpus.ids)
     state.digests.buffer[rows] = now.digests
-    state.group_topics.buffer[state.cover.group(rows)] = now.topics
-    state.count_topics()
+    state.days.buffer[rows] = now.days
+    state.group_paths.buffer[state.cover.group(rows)] = now.paths
+    state.count_groups()

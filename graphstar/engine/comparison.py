@@ -7,12 +7,14 @@ import numpy as np
 
 from graphstar.document import Document
 from graphstar.engine.state import State
+from graphstar.layers import LAYERS
 from graphstar.pipeline.corpus import Corpus, admitted
 from graphstar.pipeline.encoding import Embedder
+from graphstar.pipeline.grouping import days_of
 from graphstar.store.arrays import DocumentArrays
 from graphstar.store.header import Header
 from graphstar.store.nodes import digests
-from graphstar.topics.lineage import NO_TERMS
+from graphstar.topics.lineage import NO_GROUP
 
 
 class Comparison(NamedTuple):
@@ -41,7 +43,7 @@ class Arrivals(NamedTuple):
     """``fresh`` documents need a new vector; ``edited`` ones differ in other fields alone."""
 
     fresh: list[Document]
-    arrays: DocumentArrays  # of the fresh, with their former topics
+    arrays: DocumentArrays  # of the fresh, with their former paths
     known: list[bool]  # which of the fresh replace a document
     outdated: np.ndarray  # the rows of those
     edited: list[Document]
@@ -59,12 +61,13 @@ class Arrivals(NamedTuple):
             places = np.array(sorted(places.tolist(), key=lambda i: (documents[i].date, i)))
         fresh = embedder.embedded([documents[i] for i in places.tolist()], header.settings)
         known = rows[places] >= 0
-        outdated, topics = rows[places][known], np.full(len(fresh), NO_TERMS, np.int32)
-        topics[known] = state.topics(outdated)
+        outdated = rows[places][known]
+        paths = np.full((len(fresh), len(LAYERS)), NO_GROUP, np.int32)
+        paths[known] = state.paths(outdated)
         corpus = Corpus.of(fresh, header.settings, header.dimensions)
         return cls(
             fresh=fresh,
-            arrays=DocumentArrays(corpus, new[places], topics),
+            arrays=DocumentArrays(corpus, new[places], days_of(fresh), paths),
             known=known.tolist(),
             outdated=outdated,
             edited=[documents[i] for i in edited.tolist()],

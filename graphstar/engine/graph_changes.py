@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 
@@ -13,16 +14,19 @@ from graphstar.document import Document
 from graphstar.engine.cache import read_state
 from graphstar.engine.comparison import Arrivals
 from graphstar.engine.plan import Plan
+from graphstar.engine.regrouping import Regrouping
 from graphstar.engine.request import Request
 from graphstar.engine.state import State
 from graphstar.engine.topic_changes import TopicTracker
 from graphstar.errors import EdgeBudgetError
+from graphstar.layers import LAYERS, TOPIC
+from graphstar.pipeline.grouping import days_of
 from graphstar.pipeline.linking import fit_vocabulary
-from graphstar.store.arrays import DocumentArrays
+from graphstar.store.arrays import DocumentArrays, bare_path
 from graphstar.store.changeset import BATCH, ChangeSet, Table
 from graphstar.store.header import Header
 from graphstar.store.reader import Reader
-from graphstar.topics.partition import Partition, find_topics
+from graphstar.topics.tree import Start, Tree
 
 ALWAYS_REFIT = 200  # documents
 LOGGED = 5_000  # more changed documents than this are not logged one by one, or scored for novelty
@@ -48,6 +52,7 @@ def plan_documents(
     change = ChangeSet(header, removed=state.names(removed))
     state.stamp = None
     state.digests.buffer[new.edited_rows] = new.edited_digests
+    state.days.buffer[new.edited_rows] = days_of(new.edited)
     settings, vocabulary = header.settings, None
     due = request.refit and bool(new.fresh or len(gone)) and _refit_is_due(header)
     # Dense vectors under a given threshold keep their edges whatever the fit.
@@ -79,34 +84,36 @@ def plan_documents(
         change.header = replace(header, fitted=header.documents, gone=0)
         _repair(state, change, new, gone, stored)
     else:
-        write_refit(state, change, step, arrays, stored, new)
+        write_refit(state, change, step, arrays, stored, _start(header), new)
     return change, state
 
 
 def plan_refresh(
-    state: State,
-    groups: np.ndarray,
-    partition: Partition,
-    seen: Header,
-    date: datetime | None,
-    stored: Reader,
+    state: State, asked: Regrouping, tree: Tree, date: datetime | None, stored: Reader
 ) -> Plan:
-    """Adopt a partition that was computed, outside the lock, when the header was ``seen``."""
-    header, state.stamp = stored.header.successor(), None
-    header = replace(header, drift=header.drift - seen.drift, level=seen.level)
-    change = ChangeSet(header, state.names)
-    tracker = TopicTracker(state, stored, change, {}, date)
-    moved = tracker.regroup(groups, partition, refit=False, first_new=0)
-    change.tables["moves"] = Table((moved,), (state.topics(moved),))
-    change.logged = state.names(moved) if len(moved) <= LOGGED else None
+    """Adopt a tree that was computed outside the lock."""
+    seen, header, state.stamp = asked.header, stored.header.successor(), None
+    scale = {name: getattr(seen, name) for name in ("level", "wanted_topics", "dates")}
+    change = ChangeSet(replace(header, drift=header.drift - seen.drift, **scale), state.names)
+    write_tree(TopicTracker(state, stored, change, {}, date), asked, tree)
     return Plan(change, state)
 
 
-def plan_recovery(stored: Reader, moves: Mapping[str, int]) -> ChangeSet:
-    """The graph of accepted work, from its documents, its fit, and their ``moves`` to topics."""
+def write_tree(tracker: TopicTracker, asked: Regrouping, tree: Tree) -> None:
+    """Make the tracker's change write the groups and the paths that differ."""
+    state, change = tracker.state, tracker.change
+    moved = tracker.regroup(asked, tree, refit=False, first_new=0)
+    change.tables["moves"] = _moves(state, moved)
+    change.logged = state.names(moved) if len(moved) <= LOGGED else None
+
+
+def plan_recovery(stored: Reader, moves: Mapping[str, Any]) -> ChangeSet:
+    """The graph of accepted work, from its documents, its fit, and the paths that they move to."""
     state, step = read_state(stored)
-    rows, topics = state.rows(list(moves)), np.array(list(moves.values()), np.int32)
-    state.group_topics.buffer[state.cover.group(rows[rows >= 0])] = topics[rows >= 0]
+    rows = state.rows(list(moves))
+    paths = [path if isinstance(path, list) else bare_path(path) for path in moves.values()]
+    held = np.array(paths, np.int32).reshape(-1, len(LAYERS))[rows >= 0]
+    state.group_paths.buffer[state.cover.group(rows[rows >= 0])] = held
     change = ChangeSet(stored.header, unlinked=state.names(step.added))
     write_graph(state, change, step, step.added)
     return change
@@ -118,26 +125,24 @@ def write_refit(
     step: CoverChange,
     arrays: DocumentArrays,
     stored: Reader,
+    start: Start,
     new: Arrivals | None = None,
-    partition: Partition | None = None,
 ) -> None:
-    """Make ``change`` write all of a state just built from ``arrays``, which end with the ``new``.
-
-    The topics are found anew, unless a ``partition`` is given.
-    """
+    """Make ``change`` write all of a state just built from ``arrays``, which end with ``new``."""
     older = len(step.added) - (len(new.fresh) if new else 0)
     # Edges are deleted sooner in the order of their topics.
-    change.unlinked = [arrays.corpus.ids[row] for row in np.argsort(arrays.topics[:older]).tolist()]
+    by_topic = np.argsort(arrays.paths[:older, TOPIC]).tolist()
+    change.unlinked = [arrays.corpus.ids[row] for row in by_topic]
     if new:
         _write_documents(state, change, new)
         change.unlinked += [node.document.id for node in change.replaced]
-    rows = state.distinct()
-    partition = partition or find_topics(state.vectors(rows), change.header.level)
+    asked = Regrouping.of(state, stored, change.header, start)
     tracker = TopicTracker(state, stored, change, _by_id(new) if new else {})
-    tracker.regroup(state.cover.group(rows), partition, refit=True, first_new=older)
+    tracker.regroup(asked, asked.tree(), refit=True, first_new=older)
     if new and 0 < len(new.fresh) <= LOGGED:
         founded = step.founded[step.founded >= older]
-        tracker.note_firsts(founded, state.cover.probe(founded, math.inf, math.inf)[1])
+        nearest = state.cover.probe(founded, math.inf, math.inf)[1]
+        tracker.events.note_firsts(founded, nearest, tracker.arrivals)
     write_graph(state, change, step, step.added)
     change.deletions = stored.header.edges + stored.header.documents
     change.header = replace(change.header, drift=0)
@@ -151,7 +156,7 @@ def write_graph(state: State, change: ChangeSet, step: CoverChange, written: np.
     marks = cover.marks(homes)
     change.names = state.names
     change.tables = {
-        "moves": Table((written,), (state.topics(written),)),
+        "moves": _moves(state, written),
         "homes": Table((homes, marks.home), (marks.degree, marks.similarity)),
         "degrees": Table((step.new_degree,), (cover.marks(step.new_degree).degree,)),
         "copies": Table((step.copies, cover.carrier(step.copies))),
@@ -160,6 +165,10 @@ def write_graph(state: State, change: ChangeSet, step: CoverChange, written: np.
     if len(step.edges.a) > BATCH:
         _order_writes(state, change.tables)
     change.header = replace(change.header, edges=cover.edge_count)
+
+
+def _moves(state: State, rows: np.ndarray) -> Table:
+    return Table((rows,), tuple(state.paths(rows).T))
 
 
 def _order_writes(state: State, tables: dict[str, Table]) -> None:
@@ -172,6 +181,11 @@ def _order_writes(state: State, tables: dict[str, Table]) -> None:
         tables[name] = table.part(np.argsort(first))
 
 
+def _start(header: Header) -> Start:
+    """The topics of a few documents are too unsure to be held to."""
+    return Start.ANEW if header.documents <= ALWAYS_REFIT else Start.REVISED
+
+
 def _refit_is_due(header: Header) -> bool:
     small, doubled = header.documents <= ALWAYS_REFIT, header.documents >= 2 * header.fitted
     return small or doubled or 2 * header.gone >= header.fitted
@@ -180,13 +194,13 @@ def _refit_is_due(header: Header) -> bool:
 def _repair(
     state: State, change: ChangeSet, new: Arrivals, gone: np.ndarray, stored: Reader
 ) -> None:
-    left, deletions = state.topics(gone), state.cover.links(gone)
+    left, deletions = state.paths(gone), state.cover.links(gone)
     step = state.update(gone, new.arrays, change.header.max_edges)
     tracker = TopicTracker(state, stored, change, _by_id(new))
     tracker.follow(step, left)
     _write_documents(state, change, new)
     if step.nearest and len(new.fresh) <= LOGGED:
-        tracker.note_firsts(step.founded, step.nearest)
+        tracker.events.note_firsts(step.founded, step.nearest, tracker.arrivals)
     write_graph(state, change, step, np.append(step.added, new.edited_rows))
     change.unlinked = state.names(np.append(new.outdated, step.unlinked))
     change.deletions = deletions + len(step.edges.a) * bool(len(step.unlinked)) + len(step.copies)

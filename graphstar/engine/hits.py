@@ -13,6 +13,7 @@ from graphstar.engine.state import State
 from graphstar.errors import InputError
 from graphstar.files.values import brief
 from graphstar.interface import option
+from graphstar.layers import TOPIC
 from graphstar.pipeline.clustering import Clustering
 from graphstar.pipeline.linking import link
 from graphstar.pipeline.listing import ALL, at_most
@@ -35,7 +36,7 @@ class Ranked(NamedTuple):
     id: str
     score: float
     star: str
-    topic: int
+    path: list[int]
     row: int
 
 
@@ -89,7 +90,16 @@ class Search:
         """The hits with their documents, organised if that was asked for."""
         documents = stored.documents([found.id for found in best])
         hits = [
-            Hit(found.id, found.score, rank, found.star, found.topic, document)
+            Hit(
+                found.id,
+                found.score,
+                rank,
+                found.star,
+                found.path[TOPIC],
+                document,
+                None,
+                found.path,
+            )
             for rank, (found, document) in enumerate(zip(best, documents, strict=True), 1)
         ]
         return _organized(state, hits) if self.organize and hits else hits
@@ -99,14 +109,14 @@ class Search:
         for rows, scores, stars in searcher.rank(query, self.method, self.stars, self.limit + 1):
             # The shortest decimals that tell float32 scores apart.
             shown = map(float, scores.astype(str))
-            columns = state.names(stars), state.topics(rows).tolist(), rows.tolist()
+            columns = state.names(stars), state.paths(rows).tolist(), rows.tolist()
             yield from map(Ranked, state.names(rows), shown, *columns, strict=True)
 
     def _selected(self, ranked: Iterator[Ranked], stored: Reader) -> Iterator[Ranked]:
         for size in CANDIDATE_BATCHES:
             batch = list(islice(ranked, size))
             for one, document in zip(batch, stored.documents([r.id for r in batch]), strict=True):
-                if self.selection.matches(document, one.star, one.topic):
+                if self.selection.matches(document, one.star, one.path):
                     yield one
             if len(batch) < size:
                 return

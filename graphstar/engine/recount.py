@@ -12,7 +12,7 @@ from graphstar.engine.plan import Plan
 from graphstar.engine.state import State
 from graphstar.pipeline.corpus import Corpus
 from graphstar.pipeline.encoding import Embedder
-from graphstar.pipeline.settings import Settings, consistent
+from graphstar.pipeline.settings import Settings, consistent, with_templates
 from graphstar.store.arrays import DocumentArrays, pack, to_properties
 from graphstar.store.changeset import ChangeSet
 from graphstar.store.nodes import DocumentNode, to_document
@@ -20,6 +20,7 @@ from graphstar.store.profiles import QUERY, ProfileChange, space_of
 from graphstar.store.properties import Properties
 from graphstar.store.reader import Reader
 from graphstar.text.counts import count_terms
+from graphstar.topics.tree import Start
 
 
 class Recount(NamedTuple):
@@ -35,30 +36,70 @@ class Recount(NamedTuple):
 
 
 def plan_rebuild(
-    given: Mapping[str, Any], stored: Reader, embedder: Embedder, scheduler: str | None
+    given: Mapping[str, Any],
+    stored: Reader,
+    embedder: Embedder,
+    scheduler: str | None,
+    start: Start = Start.ANEW,
 ) -> Plan:
-    """Fit and compute everything anew, with a recount if a ``given`` setting decides the terms."""
-    settings, counted = consistent(replace(stored.header.settings, **given)), None
-    if given.keys() & {"language", "stop_words", "clean"}:
-        counted = recount(stored, settings, embedder if "clean" in given else None)
-    arrays = counted.after if counted else stored.arrays()
+    """Fit and compute everything anew, with a recount if what decides the terms has changed."""
+    before = stored.arrays()
+    nodes = list(stored.nodes(before.corpus.ids))
+    documents = [to_document(node, given=True) for node in nodes]
+    settings, counted = rebuilt_settings(stored.settings, given, documents), None
+    if given.keys() & {"language", "stop_words", "clean"} or (
+        settings.templates != stored.settings.templates
+    ):
+        corpus, rows = before.corpus, to_embed(stored.settings, settings, given, documents)
+        if rows:
+            corpus = corpus._replace(dense=corpus.dense.copy())
+            embedded = embedder.embedded([documents[row] for row in rows], settings)
+            corpus.dense[rows] = [document.vector for document in embedded]
+        counted = _recounted(before, corpus, nodes, documents, settings)
+    arrays = counted.after if counted else before
     state, step = State.build(arrays, settings, scheduler=scheduler)
     change = ChangeSet(stored.header.successor().with_settings(settings))
-    write_refit(state, change, step, arrays, stored)
+    write_refit(state, change, step, arrays, stored, start)
     if counted:
         write_recount(change, counted, np.flatnonzero(counted.changed), stored)
     return Plan(change, state)
 
 
-def recount(stored: Reader, settings: Settings, embedder: Embedder | None = None) -> Recount:
-    """Count the terms by new settings. With an ``embedder``, embed the texts again too."""
+def rebuilt_settings(
+    former: Settings, given: Mapping[str, Any], documents: list[Document]
+) -> Settings:
+    """The settings after a rebuild: those ``given``, and the templates that the documents show."""
+    return with_templates(consistent(replace(former, **given)), documents)
+
+
+def to_embed(
+    former: Settings, settings: Settings, given: Mapping[str, Any], documents: list[Document]
+) -> list[int]:
+    """The documents that a rebuild embeds again: those whose own words change, or all if asked."""
+    if not settings.embeds or (former.templates == settings.templates and "clean" not in given):
+        return []
+    old, new = former.analyzer.parts, settings.analyzer.parts
+    return [
+        row for row, one in enumerate(documents) if "clean" in given or old(one).own != new(one).own
+    ]
+
+
+def recount(stored: Reader, settings: Settings) -> Recount:
+    """Count the terms of the stored texts again."""
     before = stored.arrays()
     nodes = list(stored.nodes(before.corpus.ids))
     documents = [to_document(node, given=True) for node in nodes]
-    corpus = before.corpus._replace(counts=count_terms(documents, settings.analyzer))
-    if embedder and settings.embeds and documents:
-        vectors = [document.vector for document in embedder.embedded(documents, settings)]
-        corpus = corpus._replace(dense=np.array(vectors))
+    return _recounted(before, before.corpus, nodes, documents, settings)
+
+
+def _recounted(
+    before: DocumentArrays,
+    corpus: Corpus,
+    nodes: list[Properties],
+    documents: list[Document],
+    settings: Settings,
+) -> Recount:
+    corpus = corpus._replace(counts=count_terms(documents, settings.analyzer))
     changed = np.diff((corpus.counts != before.corpus.counts).indptr) > 0
     changed |= (corpus.dense != before.corpus.dense).any(axis=1)
     return Recount(before, before._replace(corpus=corpus), nodes, changed)
@@ -66,10 +107,13 @@ def recount(stored: Reader, settings: Settings, embedder: Embedder | None = None
 
 def write_recount(change: ChangeSet, counted: Recount, rows: np.ndarray, stored: Reader) -> None:
     """Put some rows into ``change`` as they are after the recount, and the profiles' copies too."""
-    corpus, digests, _ = counted.after
+    corpus, digests = counted.after[:2]
     for row, parts in zip(rows.tolist(), pack(corpus.counts, corpus.dense, rows), strict=True):
         node = counted.nodes[row]
-        document, kept = to_document(node, given=True), {"_at": node.get("_at")}
+        document, kept = (
+            to_document(node, given=True),
+            {name: node.get(name) for name in ("_at", "user_topic_path") if name in node},
+        )
         content, digest = digests[row].tolist()
         change.replaced.append(DocumentNode(document, *parts, content, digest, kept))
     _recount_profiles(change, counted, stored)

@@ -10,7 +10,7 @@ import orjson
 from graphstar.errors import InputError
 from graphstar.files.values import brief
 from graphstar.interface import another_collection, either
-from graphstar.pipeline.settings import Choices, consistent
+from graphstar.pipeline.settings import Choices, Settings, consistent, with_templates
 from graphstar.store.header import Header
 from graphstar.store.reader import Reader
 from graphstar.text.language import Detected
@@ -35,6 +35,13 @@ class Request:
     cursor: tuple[str, Any] | None = None  # a key and a value to set among the header's cursors
     # How many documents the user has agreed to for each kind of doubt; None agrees to everything.
     approved: Mapping[str, int] | None = None
+    _learned: dict[Settings, str] = field(default_factory=dict, init=False, repr=False)
+
+    def templates(self, settings: Settings) -> str:
+        """Those that the documents show. They are learned once, however often it is planned."""
+        if settings not in self._learned:
+            self._learned[settings] = with_templates(settings, self.reading.documents).templates
+        return self._learned[settings]
 
 
 def next_header(request: Request, stored: Reader) -> Header:
@@ -43,6 +50,8 @@ def next_header(request: Request, stored: Reader) -> Header:
     found = language(request, stored)
     if found and (found.language == header.language or not header.documents):
         header = replace(header, language=found.language, language_settled=found.sure)
+    if reading.documents and not header.documents:
+        header = replace(header, templates=request.templates(header.settings))
     if reading.documents and (held := header.held_columns) != reading.columns:
         header = replace(header, columns=held.then(reading.columns).to_json())
     if request.cursor:
@@ -71,6 +80,7 @@ def _with_choices(header: Header, request: Request) -> Header:
     for name, value in given.items():
         held = getattr(header, name)
         if name != "max_edges" and value != held and not (value is None and header.automatic):
+            name = name.replace("wanted_", "wanted ")
             raise InputError(
                 f"Collection {header.name!r} has the {name} {brief(held)}, "
                 f"not {brief('auto' if value is None else value)}. {_remedy(name, value)}"
@@ -81,7 +91,9 @@ def _with_choices(header: Header, request: Request) -> Header:
 def _remedy(setting: str, value: Any) -> str:
     if setting == "model":
         return f"A collection has one model: use {another_collection()}."
-    method, words = ("refresh_topics", "topics refresh") if setting == "level" else ("rebuild",) * 2
+    setting = setting.removeprefix("wanted ")
+    is_scale = setting in ("level", "topics", "dates")
+    method, words = ("refresh_topics", "topics refresh") if is_scale else ("rebuild",) * 2
     flag = "no-" * (value is False) + setting.replace("_", "-")
     return f"Change it with `{either(f'{method}({setting}=...)', f'graphstar {words} --{flag}')}`."
 

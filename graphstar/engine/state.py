@@ -12,6 +12,7 @@ from graphstar.core.growable import Column, Directory, TermRows
 from graphstar.core.online import NO_ROWS, CoverChange, OnlineCover
 from graphstar.core.similarity import Vectors
 from graphstar.document import Document
+from graphstar.layers import LAYERS, TOPIC
 from graphstar.pipeline.corpus import Corpus, id_hashes
 from graphstar.pipeline.linking import link
 from graphstar.pipeline.settings import Settings
@@ -21,7 +22,7 @@ from graphstar.store.header import Header
 from graphstar.store.nodes import DocumentNode
 from graphstar.store.properties import Properties
 from graphstar.text.weights import Vocabulary
-from graphstar.topics.lineage import NO_TERMS
+from graphstar.topics.lineage import NO_GROUP
 
 
 class Stamp(NamedTuple):
@@ -45,8 +46,9 @@ class State:
         self.digests = Column(np.int64, 2)
         self.hashes = Column(np.int64)  # of the ids; samples are drawn in their order
         self.directory = Directory()  # from those hashes to rows
-        self.group_topics = Column(np.int32)  # copies share a topic, so it is kept by group
-        self.topic_sizes = Column(np.int32)
+        self.days = Column(np.float64)  # the dates
+        self.group_paths = Column(np.int32, len(LAYERS))  # copies share a path, so it is by group
+        self.sizes = Column(np.int32)  # of the areas, topics and subtopics, by their ids
         self.born = Column(np.bool_)  # which topics have had their event of birth
 
     @classmethod
@@ -62,7 +64,7 @@ class State:
         cover = OnlineCover(linked.threshold, settings.measure, arrays.corpus.dense.shape[1])
         state = cls(settings, linked.vocabulary, cover)
         change = state._update(NO_ROWS, arrays, linked.vectors, math.inf, linked.edges)
-        state.count_topics()
+        state.count_groups()
         return state, change
 
     @classmethod
@@ -71,7 +73,7 @@ class State:
         arrays: DocumentArrays,
         header: Header,
         vocabulary: Vocabulary | None,
-        topics: list[Properties],
+        topics: Sequence[Properties],
     ) -> tuple[State, CoverChange]:
         """As ``build``, under the threshold and with the ``topics`` that are stored."""
         fixed = replace(header.settings, threshold=header.threshold or 1.0, max_edges=2**62)
@@ -99,32 +101,42 @@ class State:
 
     def topics(self, rows: np.ndarray) -> np.ndarray:
         """Each row's topic."""
-        return self.group_topics.buffer[self.cover.group(rows)]
+        return self.group_paths.buffer[self.cover.group(rows), TOPIC]
 
-    def distinct(self, topics: Sequence[int] | None = None) -> np.ndarray:
-        """The carriers that are not empty, ordered by id hash; perhaps only of some topics."""
-        among = self.group_topics.values
-        groups = np.arange(len(among)) if topics is None else np.flatnonzero(np.isin(among, topics))
+    def paths(self, rows: np.ndarray) -> np.ndarray:
+        """Each row's area, topic and subtopic."""
+        return self.group_paths.buffer[self.cover.group(rows)]
+
+    def distinct(self, within: Sequence[int] | None = None) -> np.ndarray:
+        """The carriers that are not empty, by id hash; perhaps only ``within`` some of the tree."""
+        groups = np.arange(self.group_paths.size)
+        if within is not None:
+            wanted = np.zeros(self.sizes.size + 1, bool)
+            wanted[within] = True
+            groups = np.unique(np.flatnonzero(wanted.take(self.group_paths.values)) // len(LAYERS))
         groups = groups[(self.cover.copies.buffer[groups] > 0) & ~self.cover.is_empty(groups)]
         rows = self.cover.carrier(groups)
         return rows[np.argsort(self.hashes.buffer[rows])]
 
-    def count_topics(self) -> None:
-        """Work out every topic's size afresh."""
-        sizes = np.bincount(self.topics(self.cover.living()), minlength=self.topic_sizes.size)
+    def count_groups(self) -> None:
+        """Work out the size of every area, topic and subtopic afresh."""
+        paths = self.paths(self.cover.living())
+        sizes = np.bincount(paths[paths != NO_GROUP], minlength=self.sizes.size)
         self.make_room(len(sizes))
-        self.topic_sizes.values[:] = sizes
+        self.sizes.values[:] = sizes
 
-    def make_room(self, topics: int) -> None:
-        """Grow the topics' columns to hold the ids below ``topics``."""
-        self.topic_sizes.resize(topics)
-        self.born.resize(topics)
+    def make_room(self, ids: int) -> None:
+        """Grow the tree's columns to hold so many ``ids``."""
+        self.sizes.resize(ids)
+        self.born.resize(ids)
 
     def arrays(self, rows: np.ndarray) -> DocumentArrays:
         """Some rows, in the form in which they are stored."""
         dense = self.vectors(rows) if self._dense else np.empty((len(rows), 0), np.float32)
         corpus = Corpus(self.names(rows), self.counts.matrix()[rows], dense)
-        return DocumentArrays(corpus, self.digests.buffer[rows], self.topics(rows))
+        return DocumentArrays(
+            corpus, self.digests.buffer[rows], self.days.buffer[rows], self.paths(rows)
+        )
 
     def placements(self, ids: Sequence[str]) -> list[Placement]:
         """Where those of the ``ids`` stand that are in the collection."""
@@ -133,7 +145,16 @@ class State:
         rows = rows[rows >= 0]
         degree, center, home, similarity = self.cover.marks(rows)
         columns = center.tolist(), degree.tolist(), self.names(home), similarity.tolist()
-        return list(map(Placement, ids, *columns, self.topics(rows).tolist(), strict=True))
+        return list(
+            map(
+                Placement,
+                ids,
+                *columns,
+                self.topics(rows).tolist(),
+                self.paths(rows).tolist(),
+                strict=True,
+            )
+        )
 
     def nodes(self, documents: Sequence[Document], rows: np.ndarray) -> list[DocumentNode]:
         """The documents with what the store keeps of their rows."""
@@ -169,6 +190,6 @@ class State:
             self.hashes.extend(hashes)
             self.counts.extend(new.corpus.counts)
             self.digests.extend(new.digests)
-            empty = self.cover.is_empty(change.added)
-            self.group_topics.extend(np.where(empty, NO_TERMS, new.topics))
+            self.days.extend(new.days)
+            self.group_paths.extend(new.paths)
         return change

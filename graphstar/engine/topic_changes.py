@@ -1,26 +1,29 @@
-"""Keeps topics, their labels and their events in step with one change."""
+"""Keeps the groups of the tree, with their sizes and labels, in step with one change."""
 
 from collections import Counter
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
-from typing import Any
+from datetime import datetime
 
 import numpy as np
 
 from graphstar.core.online import CoverChange
-from graphstar.core.probe import Nearest
 from graphstar.document import Document, latest
+from graphstar.engine.placing import place_empty, place_founded
+from graphstar.engine.regrouping import Regrouping
 from graphstar.engine.state import State
-from graphstar.pipeline.naming import label_topics, samples
+from graphstar.engine.topic_events import BIRTH_SIZE, EventLog
+from graphstar.layers import AREA, LAYERS, SUBTOPIC, TOPIC
+from graphstar.pipeline.naming import NO_TERMS_LABEL, Group, Source, describe, rows_by_group
 from graphstar.store.changeset import ChangeSet
+from graphstar.store.properties import Properties
 from graphstar.store.reader import Reader
-from graphstar.topics.lineage import NO_TERMS, inherit, overlaps
-from graphstar.topics.partition import Partition
-from graphstar.topics.voting import least_cosine, opens_story, vote
+from graphstar.topics.lineage import NO_GROUP, NO_TERMS, carried
+from graphstar.topics.tree import Start, Tree
 
-BIRTH_SIZE = 3  # different documents
 SMALL = 8  # below this, one document's words can make up the label
+
+type Records = dict[int, Properties]
 
 
 class TopicTracker:
@@ -35,166 +38,164 @@ class TopicTracker:
         date: datetime | None = None,
     ) -> None:
         self.state, self.stored, self.change, self.arrivals = state, stored, change, arrivals
-        self.date = date or latest(arrivals.values())
+        self.events = EventLog(state, change, date or latest(arrivals.values()))
 
     def follow(self, step: CoverChange, left: np.ndarray) -> None:
-        """Place new documents by their neighbours. ``left`` are the removed ones' topics."""
-        state, leavers = self.state, Counter(left.tolist())
+        """Place new documents by their neighbours. ``left`` are the removed ones' paths."""
+        state, change, leavers = self.state, self.change, Counter(left.ravel().tolist())
         if step.nearest:
-            self._vote(step.founded, step.nearest, leavers)
-        state.make_room(self.change.header.next_topic)
-        growth = Counter(state.topics(step.added).tolist())
+            change.header = place_founded(state, change.header, step.founded, step.nearest, leavers)
+        change.header = place_empty(state, change.header, step.added)
+        state.make_room(change.header.next_topic)
+        came = state.paths(step.added)
+        growth = Counter(came.ravel().tolist())
         growth.subtract(leavers)
-        sizes, born = state.topic_sizes.buffer, state.born.buffer
-        records, stale, unborn = {}, [], []
-        for topic, gain in growth.items():
-            former = int(sizes[topic])
-            sizes[topic] = size = former + gain
+        sizes, born, records = state.sizes.buffer, state.born.buffer, _records(came, left)
+        stale, unborn = set(), []
+        for group, gain in growth.items():
+            former = int(sizes[group])
+            sizes[group] = records[group]["size"] = size = former + gain
             if not size:
-                self.change.ended.append(topic)
-                continue
-            records[topic] = {"id": topic, "size": size}
-            if size.bit_length() != former.bit_length() or (size < SMALL and topic in leavers):
-                stale.append(topic)
-            if size >= BIRTH_SIZE and not born[topic] and topic != NO_TERMS:
-                unborn.append(topic)
+                change.ended.append(records.pop(group)["id"])
+            elif size.bit_length() != former.bit_length() or (size < SMALL and group in leavers):
+                stale.add(group)
+            is_topic = size >= BIRTH_SIZE and records[group]["layer"] == LAYERS[TOPIC]
+            if is_topic and not born[group] and group != NO_TERMS:
+                unborn.append(group)
         if stale or unborn:
-            rows = state.distinct(stale + unborn)
-            chosen = samples(rows, state.topics(rows))
+            rows = state.distinct([*stale, *unborn])
             for topic in unborn:
-                if len(chosen[topic]) >= BIRTH_SIZE:
-                    self._announce("born", topic)
+                if (state.topics(rows) == topic).sum() >= BIRTH_SIZE:
+                    self.events.announce("born", topic)
                     records[topic]["_born"] = True
-                    stale.append(topic)
-            for topic, words in self._label(set(stale), chosen).items():
-                records[topic]["_words"] = words
-        self.change.topics += records.values()
-        if ended := [topic for topic in self.change.ended if born[topic]]:
+                    stale.add(topic)
+            parents = {records[group]["parent"] for group in stale}
+            near = self.stored.relatives([*parents - {None}], areas=None in parents)
+            self._describe(stale, rows, records, {one["id"]: one for one in near}, anew=False)
+        change.topics += records.values()
+        if ended := [topic for topic in change.ended if born[topic]]:
             for topic, name in self.stored.labels(ended, "name").items():
-                self._event("ended", topic, name=name)
+                self.events.note("ended", topic, name=name)
 
-    def regroup(
-        self, groups: np.ndarray, partition: Partition, *, refit: bool, first_new: int
-    ) -> np.ndarray:
-        """Adopt a partition of ``groups``; return the rows that change topic.
+    def regroup(self, asked: Regrouping, tree: Tree, *, refit: bool, first_new: int) -> np.ndarray:
+        """Adopt the tree that was ``asked`` for; return the rows whose paths change.
 
         Rows from ``first_new`` on came with this change: a topic that needs them to be born is not
         put down to the ``refit``.
         """
-        state, header = self.state, self.change.header
-        known = {topic["id"]: topic for topic in self.stored.topics()}
-        named = {topic for topic, node in known.items() if node["name"]}
+        state, change = self.state, self.change
+        known = {group["id"]: group for group in self.stored.groups(range(len(LAYERS)))}
         living, distinct = state.cover.living(), state.distinct()
-        before, old = state.topics(living), state.topics(distinct)
-        alive = state.cover.copies.buffer[groups] > 0
-        groups, held = groups[alive], state.group_topics.buffer
-        next_topic = max(header.next_topic, int(held.max(initial=0)) + 1, max(known, default=0) + 1)
-        held[groups] = inherit(held[groups], partition.labels[alive], named, next_topic)
-        state.make_room(next_topic)
-        state.count_topics()
-        state.born.buffer[[topic for topic, node in known.items() if node["_born"]]] = True
-        self.change.header = replace(
-            header,
-            next_topic=state.topic_sizes.size,
-            refreshed=header.version,
-            broader=partition.broader,
-            finer=partition.finer,
+        before, old = state.paths(living), state.topics(distinct)
+        self._adopt(asked, tree, distinct)
+        state.born.values[:] = False
+        state.born.buffer[[group for group, node in known.items() if node["_born"]]] = True
+        after, sizes = state.paths(living), state.sizes.values
+        change.ended += [group for group in known if not sizes[group]]
+        kept = state.cover.group(distinct) < first_new
+        self.events.compare(old, state.topics(distinct), known, refit, kept)
+
+        records = _records(after)
+        for group, record in records.items():
+            record["size"] = int(sizes[group])
+            if record["layer"] == LAYERS[TOPIC]:
+                record["_born"] = bool(state.born.buffer[group])
+            if group in asked.anchored:
+                record["_anchor"] = asked.anchored[group]
+        anew = asked.present.start is Start.ANEW or asked.scales is not None
+        differs = before != after
+        moved = set(np.append(before[differs], after[differs]).tolist())
+        stale = {
+            group
+            for group, record in records.items()
+            if anew or refit or group in moved or self._has_aged(record, known.get(group, {}))
+        }
+        self._describe(stale, distinct, records, known, anew)
+        change.topics += [
+            record for group, record in records.items()
+            if not record.items() <= known.get(group, {}).items()
+        ]  # fmt: skip
+        return living[differs.any(axis=1)]
+
+    def _adopt(self, asked: Regrouping, tree: Tree, distinct: np.ndarray) -> None:
+        """Documents may have come, and taken ids, while the tree was being found."""
+        state, header, first = self.state, self.change.header, asked.present.next_id
+        paths = tree.paths + (tree.paths >= first) * max(header.next_topic - first, 0)
+        held, late = (
+            state.group_paths.buffer,
+            np.setdiff1d(state.cover.group(distinct), asked.groups),
         )
-        new, sizes = state.topics(distinct), state.topic_sizes.values
-        self.change.ended += [topic for topic in known if not sizes[topic]]
-        self._compare(old, new, known, refit, state.cover.group(distinct) < first_new)
-        present = set(np.flatnonzero(sizes).tolist())
-        for topic, words in sorted(self._label(present, samples(distinct, new)).items()):
-            born = bool(state.born.buffer[topic])
-            record = {"id": topic, "size": int(sizes[topic]), "_words": words, "_born": born}
-            if refit or not record.items() <= known.get(topic, {}).items():
-                self.change.topics.append(record)
-        return living[state.topics(living) != before]
+        if len(late) and len(paths):
+            held[late] = carried(asked.before, paths, held[late])
+        held[asked.groups] = paths
+        header = replace(
+            header,
+            next_topic=max(header.next_topic, first, int(paths.max(initial=0)) + 1),
+            refreshed=header.version,
+            broader=tree.broader,
+            finer=tree.finer,
+            event_days=tree.pace.days,
+            date_weight=tree.pace.weight,
+        )
+        self.change.header = place_empty(state, header, state.cover.living())
+        self.change.layouts = asked.scales
+        state.make_room(self.change.header.next_topic)
+        state.count_groups()
 
-    def note_firsts(self, founded: np.ndarray, nearest: Nearest) -> None:
-        """Record which of the documents that the change creates are the first of their story."""
-        state, firsts = self.state, len(self.change.events)
-        new_ids = {node.document.id for node in self.change.created}
-        columns = state.topics(founded).tolist(), nearest.cosines[:, 0].tolist()
-        for key, topic, cosine in zip(state.names(founded), *columns, strict=True):
-            if key in new_ids and opens_story(cosine, state.cover.threshold, state.cover.measure):
-                date, novelty = self.arrivals[key].date, round(1 - cosine, 4)
-                self._event("first", topic, document=key, novelty=novelty, date=date)
-        events = self.change.events
-        events[:] = events[firsts:] + events[:firsts]
-        for order, event in enumerate(events):
-            event["_order"] = order
+    def _has_aged(self, record: Properties, node: Properties) -> bool:
+        """Whether a group has changed by a tenth since it was described, or lost a typical one."""
+        described = node.get("_described") or 0
+        rows = self.state.rows(node.get("_typical") or [])
+        return abs(record["size"] - described) > described / 10 or bool((rows < 0).any())
 
-    def _vote(self, founded: np.ndarray, nearest: Nearest, leavers: Mapping[int, int]) -> None:
-        state, header = self.state, self.change.header
-        held, next_topic = state.group_topics.buffer, header.next_topic
-        least = least_cosine(header.threshold, header.settings.dense)
-        for row, others, cosines in zip(founded, *nearest, strict=True):
-            topic = vote(held[others].tolist(), cosines.tolist(), least)
-            if topic is None:
-                # A rewritten document that was alone in its topic keeps it, and so its name.
-                topic = int(held[row])
-                if topic == NO_TERMS or state.topic_sizes.buffer[topic] > leavers[topic]:
-                    topic, next_topic = next_topic, next_topic + 1
-            held[row] = topic
-        if next_topic != header.next_topic:
-            self.change.header = replace(header, next_topic=next_topic)
-
-    def _compare(
-        self, old: np.ndarray, new: np.ndarray, known: dict[int, Any], refit: bool, kept: np.ndarray
+    def _describe(
+        self, stale: set[int], rows: np.ndarray, records: Records, known: Records, anew: bool
     ) -> None:
-        """Tell births, splits, merges and ends from the distinct documents' two topics."""
-        born = self.state.born.values
-        was_born = born.copy()
-        heir: dict[int, int] = {}
-        source: dict[int, tuple[int, int]] = {}
-        for former, topic, count in overlaps(old, new):
-            heir.setdefault(former, topic)
-            source.setdefault(topic, (former, count))
-        distinct = np.bincount(new, minlength=len(born))
-        older = np.bincount(new[kept], minlength=len(born))
-        for topic in np.flatnonzero((distinct >= BIRTH_SIZE) & ~born).tolist():
-            parent, count = source.get(topic, (NO_TERMS, 0))
-            if was_born[parent] and distinct[parent] and 2 * count > distinct[topic]:
-                self._announce("split", topic, other=parent, refit=refit)
-            else:
-                self._announce("born", topic, refit=refit and bool(older[topic] >= BIRTH_SIZE))
-        for topic in self.change.ended:
-            if was_born[topic] and topic in heir:
-                self._event("merged", topic, other=heir[topic], refit=refit)
-            elif was_born[topic]:
-                self._event("ended", topic, name=known[topic]["name"])
-
-    def _label(self, topics: Set[int], chosen: Mapping[int, np.ndarray]) -> dict[int, str]:
-        ids = {t: self.state.names(chosen[t]) for t in topics if t in chosen}
-        older = [key for keys in ids.values() for key in keys if key not in self.arrivals]
-        read = {document.id: document for document in self.stored.documents(older)}
-        groups = {
-            topic: [
-                document for key in keys if (document := read.get(key) or self.arrivals.get(key))
-            ]
-            for topic, keys in ids.items()
-        }
+        """Give the ``stale`` records labels, from the distinct ``rows`` that are in them."""
+        state, paths = self.state, self.state.paths(rows)
         analyzer = self.change.header.settings.analyzer
-        labels = label_topics(groups, analyzer, self.state.vocabulary)
-        return {topic: labels.get(topic, "") for topic in topics}
+        matrices = state.counts.matrix(), state.cover.index.matrix()
+        source = Source(*matrices, self._documents, analyzer, state.vocabulary)
+        words = {group: node["_words"] or "" for group, node in known.items()}
+        for group in stale:
+            size = records[group]["size"]
+            records[group] |= {"_words": NO_TERMS_LABEL, "_typical": [], "_described": size}
+        for layer in (TOPIC, AREA, SUBTOPIC):
+            groups = {
+                group: Group(
+                    members,
+                    words.get(records[group]["parent"], "") if layer == SUBTOPIC else "",
+                    "" if anew else words.get(group, ""),
+                )
+                for group, members in rows_by_group(rows, paths[:, layer]).items()
+                if group in stale
+            }
+            others = (one for one in known.values() if one["layer"] == LAYERS[layer])
+            gone = {*groups, *self.change.ended}
+            taken = [words[one["id"]] for one in others if one["id"] not in gone]
+            for group, found in describe(groups, source, taken).items():
+                words[group] = found.words
+                typical = state.names(np.array(found.typical))
+                records[group] |= {"_words": found.words, "_typical": typical}
 
-    def _announce(self, kind: str, topic: int, **details: Any) -> None:
-        self.state.born.buffer[topic] = True
-        self.change.born.append(topic)
-        self._event(kind, topic, size=int(self.state.topic_sizes.buffer[topic]), **details)
+    def _documents(self, rows: np.ndarray) -> list[Document]:
+        ids = self.state.names(rows)
+        older = [key for key in ids if key not in self.arrivals]
+        read = {one.id: one for one in self.stored.documents(older)}
+        return [self.arrivals.get(key) or read.get(key) or Document(key) for key in ids]
 
-    def _event(self, kind: str, topic: int, **details: Any) -> None:
-        """Events hold ids and no text, so they never keep what a removed document said."""
-        header = self.change.header
-        event = {
-            "collection": header.name,
-            "version": header.version,
-            "kind": kind,
-            "topic": topic,
-            "at": datetime.fromtimestamp(header.updated, UTC),
-            "date": self.date,
-            "refit": False,
-            "_order": len(self.change.events),
+
+def _records(*paths: np.ndarray) -> Records:
+    """The id, layer and parent of each group on some paths, with the layers in order."""
+    joined = np.vstack(paths)
+    distinct = joined[np.unique(joined[:, SUBTOPIC], return_index=True)[1]].tolist()
+    return {
+        path[layer]: {
+            "id": path[layer],
+            "layer": name,
+            "parent": path[layer - 1] if layer else None,
         }
-        self.change.events.append(event | details)
+        for layer, name in enumerate(LAYERS)
+        for path in distinct
+        if path[layer] != NO_GROUP
+    }

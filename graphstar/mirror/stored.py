@@ -19,8 +19,10 @@ class Marks(NamedTuple):
     star: Any
     similarity: Any
     topic: Any
+    topic_path: Any
     labelled: bool
     topics: list[Any]
+    subtopics: list[Any]
     carriers: list[Any]
 
 
@@ -56,7 +58,7 @@ class StoredGraph:
         """The graph in NetworkX, with a node for each id and its marks as attributes."""
         graph: nx.Graph = nx.Graph()
         for key, marks in zip(self.ids, self.marks, strict=True):
-            graph.add_node(key, **dict(zip(Marks._fields[:5], marks, strict=False)))
+            graph.add_node(key, **dict(zip(Marks._fields[:6], marks, strict=False)))
         for key, marks in zip(self.ids, self.marks, strict=True):
             graph.add_edges_from(
                 ((key, to) for to in marks.carriers), weight=1.0, kind="DUPLICATE_OF"

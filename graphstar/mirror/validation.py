@@ -1,7 +1,7 @@
 """Compares a stored graph with what its vectors imply."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -80,7 +80,7 @@ def validate(
     vectors: Any,
     threshold: float,
     measure: str,
-    topic_sizes: Mapping[int, int],
+    groups: Sequence[Mapping[str, Any]],
     claims: Mapping[str, int],
     *,
     full: bool = False,
@@ -107,12 +107,27 @@ def validate(
         report._expect("home star", key, marks.star, ids[node["home"]])
         report._expect("similarity to the home star", key, marks.similarity, node["similarity"])
         report._expect("topic link", key, marks.topics, [marks.topic])
-    counted = Counter(topic for marks in stored.marks for topic in marks.topics)
-    for topic, size in topic_sizes.items():
-        report._expect("topic size", f"topic {topic}", size, counted[topic] or "been deleted")
+    _check_tree(stored, groups, report)
     for name, right in (("documents", len(ids)), ("edges", edges.nnz // 2)):
         report._expect(f"count of {name}", "the collection", claims[name], right)
     return report
+
+
+def _check_tree(stored: StoredGraph, groups: Sequence[Mapping[str, Any]], report: Report) -> None:
+    """Each document's path must run up the links from its subtopic, and the sizes must add up."""
+    linked = {group["id"]: group["parents"] for group in groups}
+    counted: Counter[int] = Counter()
+    for key, marks in zip(stored.ids, stored.marks, strict=True):
+        topics = [parent for part in marks.subtopics for parent in linked.get(part, ())]
+        areas = [parent for part in marks.topics for parent in linked.get(part, ())]
+        report._expect("subtopic link", key, topics, [marks.topic])
+        report._expect("topic path", key, marks.topic_path, [*areas, marks.topic, *marks.subtopics])
+        counted.update([*areas, *marks.topics, *marks.subtopics])
+    for group in groups:
+        layer, size = group["layer"], counted[group["id"]] or "been deleted"
+        subject, parent = f"{layer} {group['id']}", group["parent"]
+        report._expect(f"{layer} size", subject, group["size"], size)
+        report._expect("parent link", subject, group["parents"], [parent] * (layer != "area"))
 
 
 def _true_edges(

@@ -6,7 +6,7 @@ from typing import Any
 from graphstar.document import Document
 from graphstar.errors import InputError, NotFoundError
 from graphstar.files.values import as_id, as_terms, as_text, as_vector, brief
-from graphstar.interface import command
+from graphstar.pipeline.group_lists import no_group
 from graphstar.store.reader import Reader
 
 MAX_NAME_LENGTH = 200
@@ -53,9 +53,9 @@ def as_key(key: Any) -> str:
 
 
 def check_topic(topic: int, stored: Reader) -> None:
-    """Raise ``NotFoundError`` unless the topic exists."""
+    """Raise ``NotFoundError`` unless an area, topic or subtopic has this id."""
     if not (abs(topic) < 2**63 and stored.labels([topic])):
-        raise NotFoundError(f"There is no topic {topic}. {command('topics')} lists them.")
+        raise no_group(topic)
 
 
 def no_document(key: str, stored: Reader) -> NotFoundError:

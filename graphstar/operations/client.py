@@ -133,7 +133,7 @@ def _plan_migration(stored: Reader) -> tuple[Plan | None, Any]:
     return plan_migration(stored), _MIGRATED
 
 
-def _plan_recovery(stored: Reader, moves: Mapping[str, int]) -> ChangeSet:
+def _plan_recovery(stored: Reader, moves: Mapping[str, Any]) -> ChangeSet:
     from graphstar.engine.graph_changes import plan_recovery
 
     return plan_recovery(stored, moves)

@@ -24,13 +24,17 @@ STAR_SAMPLE = 11
 def status(client: Client) -> StatusRow:
     """The collection's settings and counts."""
     header, counts = client.read(lambda stored: (stored.header, stored.counts()))
+    settings = asdict(header.settings)
+    del settings["templates"]
     row = {
         "collection": client.name,
         "server": client.store.server,
         "documents": header.documents,
         **counts,
         "edges": header.edges,
-        **asdict(header.settings),
+        **settings,
+        "wanted_topics": header.wanted_topics or None,
+        "template_phrases": len(header.templates.splitlines()),
         "stop_words": list(header.stop_words),
         "id_field": next(iter(Columns.from_json(header.columns).id), None) or None,
         "threshold": header.threshold,

@@ -3,35 +3,70 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from graphstar.document import Document
 from graphstar.engine.plan import Plan
-from graphstar.engine.recount import plan_rebuild
+from graphstar.engine.recount import plan_rebuild, rebuilt_settings, to_embed
+from graphstar.errors import EdgeBudgetError
 from graphstar.operations.client import Client
+from graphstar.operations.refresh import followed_by
 from graphstar.pipeline.corpus import Corpus
 from graphstar.pipeline.encoding import Embedder
-from graphstar.pipeline.settings import Settings, consistent
+from graphstar.pipeline.settings import Settings
 from graphstar.pipeline.sweep import sweep
+from graphstar.progress import log
 from graphstar.results import Change, ThresholdRow
 from graphstar.store.reader import Reader
+from graphstar.text.template_learning import have_changed
+from graphstar.topics.tree import Start
+
+_CHECKED = 1000  # documents
 
 
-def rebuild(client: Client, given: dict[str, Any], scheduler: str | None) -> Change:
+def rebuild(
+    client: Client, given: dict[str, Any], scheduler: str | None, start: Start = Start.ANEW
+) -> Change:
     """Refit under the ``given`` settings, and compute graph, cover and topics anew."""
 
     def look(stored: Reader) -> tuple[list[Document], Settings]:
-        settings = consistent(replace(stored.header.settings, **given))
-        return stored.documents(stored.ids()) if settings.embeds else [], settings
+        return stored.documents(stored.ids()) if stored.settings.embeds else [], stored.settings
 
     def work(stored: Reader) -> tuple[Plan, Change]:
-        plan = plan_rebuild(given, stored, embedder, scheduler)
+        plan = plan_rebuild(given, stored, embedder, scheduler, start)
         if "language" in given:
             plan.change.header = replace(plan.change.header, language_settled=True)
         return plan, replace(plan.change.summary(), changed=[])
 
     embedder = Embedder(client.encoder, scheduler)
-    if "clean" in given:
-        embedder.embedded(*client.read(look))
+    if client.may_embed():
+        documents, former = client.read(look)
+        settings = rebuilt_settings(former, given, documents)
+        rows = to_embed(former, settings, given, documents)
+        embedder.embedded([documents[row] for row in rows], settings)
     return client.write(work)
+
+
+def relearn_if_due(client: Client, change: Change, scheduler: str | None) -> Change:
+    """After a refit or a refresh, refit with other templates if a sample shows a need for them."""
+
+    def look(stored: Reader) -> tuple[list[Document], Settings]:
+        state = client.state(stored)
+        living = state.cover.living()
+        _, firsts = np.unique(state.digests.buffer[living, 0], return_index=True)
+        return stored.documents(state.names(living[firsts[:_CHECKED]])), stored.settings
+
+    sample, settings = client.read(look)
+    if not have_changed(sample, settings.analyzer):
+        return change
+    try:
+        later = rebuild(client, {}, scheduler, Start.REVISED)
+    except EdgeBudgetError:
+        return change  # The update itself has been accepted, under the templates that it had.
+    log.info("The collection's templates have changed, so its texts were read anew.")
+    ids = [place.id for place in change.placements]
+    places = client.read(lambda stored: client.state(stored).placements(ids))
+    return followed_by(change, replace(later, placements=places))
 
 
 def thresholds(client: Client) -> list[ThresholdRow]:

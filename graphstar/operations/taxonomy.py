@@ -1,6 +1,7 @@
 """What users decide about their topics."""
 
 from graphstar.engine.plan import Plan
+from graphstar.engine.regrouping import anchor_of
 from graphstar.errors import InputError
 from graphstar.files.values import plain
 from graphstar.operations.arguments import MAX_NAME_LENGTH, check_topic
@@ -10,14 +11,17 @@ from graphstar.store.reader import Reader
 
 
 def rename_topic(client: Client, topic: int, name: str) -> None:
-    """Give a topic a label that lasts. An empty name brings the automatic label back."""
+    """Give a group a label that lasts, and hold it to what it is. An empty name undoes both."""
     name = " ".join(plain(name).split())
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(f"A topic's name has at most {MAX_NAME_LENGTH} characters.")
 
     def plan(stored: Reader) -> tuple[Plan, None]:
         check_topic(topic, stored)
-        record = {"id": int(topic), "name": name or None}
+        record = {"id": int(topic), "layer": stored.labels([topic], "layer")[topic]}
+        record |= {"name": name or None}
+        if not name or topic not in stored.anchors():
+            record["_anchor"] = anchor_of(client.state(stored), topic).to_text() if name else None
         return Plan(ChangeSet(stored.header.successor(), topics=[record])), None
 
     client.write(plan)

@@ -17,6 +17,7 @@ from graphstar.files.values import as_id
 from graphstar.interface import either, option
 from graphstar.operations.backup import backup_in, restore
 from graphstar.operations.client import Client, Confirm
+from graphstar.operations.rebuild import relearn_if_due
 from graphstar.operations.refresh import refresh_if_due
 from graphstar.pipeline.encoding import Embedder
 from graphstar.pipeline.settings import Choices
@@ -25,6 +26,7 @@ from graphstar.results import Change
 from graphstar.store.foreign import read_records
 from graphstar.store.reader import Reader
 from graphstar.text.records import read_input
+from graphstar.text.template_learning import FEWEST_HOLDERS
 
 
 def add(
@@ -100,7 +102,12 @@ def update(client: Client, request: Request, confirm: Confirm, *, create: bool =
     if done.change.refitted:
         size = counted(done.change.documents, "document")
         log.info(f"Fitted to {size}: the threshold is {done.change.threshold:g}.")
-    return done._replace(change=refresh_if_due(client, done.change, done.header, done.documents))
+    change = refresh_if_due(client, done.change, done.header, done.documents)
+    # A first add has just learned its templates.
+    older = change.documents > len(change.added)
+    if change.refreshed and request.refit and older and change.documents >= FEWEST_HOLDERS:
+        change = relearn_if_due(client, change, request.scheduler)
+    return done._replace(change=change)
 
 
 def _embeds(client: Client, request: Request) -> bool:

@@ -12,20 +12,21 @@ import numpy as np
 from graphstar.core.cover import Cover, offline_cover
 from graphstar.core.graph import Graph
 from graphstar.document import Document
+from graphstar.layers import TOPIC
 from graphstar.pipeline.corpus import Corpus, admitted, report_empty
 from graphstar.pipeline.encoding import Embedder
+from graphstar.pipeline.group_lists import group_row, topic_rows
 from graphstar.pipeline.in_memory import InMemory
 from graphstar.pipeline.linking import Linked, link
-from graphstar.pipeline.listing import at_most, document_rows, links_among, selected_ids, topic_rows
-from graphstar.pipeline.naming import label_topics, samples
+from graphstar.pipeline.listing import at_most, document_rows, links_among, selected_ids
+from graphstar.pipeline.memory_tree import MemoryTree
 from graphstar.pipeline.rows import save
-from graphstar.pipeline.settings import VECTORS, Choices, Options, Settings
+from graphstar.pipeline.settings import Choices, Options, Settings, with_templates
 from graphstar.pipeline.sweep import sweep
 from graphstar.progress import counted
-from graphstar.results import DocumentRow, ThresholdRow, TopicRow
+from graphstar.results import DocumentRow, GroupRow, ThresholdRow, TopicRow
 from graphstar.text.selection import Moment, Selection, Where
-from graphstar.topics.lineage import NO_TERMS, number_by_size
-from graphstar.topics.partition import Partition, find_topics
+from graphstar.topics.lineage import number_by_size
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,27 +78,20 @@ class Clustering:
         """Each row's degree, whether it is a center, its home star and its similarity to that."""
         return offline_cover(self.graph)
 
-    @cached_property
-    def partition(self) -> Partition:
-        """The communities among the distinct documents, from which the topics come."""
-        return find_topics(self.linked.vectors[self.linked.distinct], self.settings.level)
+    @property
+    def topic_path(self) -> np.ndarray:
+        """Each row's area, topic and subtopic, in three columns."""
+        return self._tree.paths
 
-    @cached_property
+    @property
     def topic(self) -> np.ndarray:
         """Each row's topic, numbered from 1 by size; 0 holds the documents with no terms."""
-        if self.groups is not None:
-            return self.groups
-        topic = np.full(len(self.documents), NO_TERMS, np.int32)
-        topic[self.linked.distinct] = number_by_size(self.partition.labels, 1)
-        return topic[self.linked.carrier]
+        return self._tree.paths[:, TOPIC]
 
     @cached_property
     def labels(self) -> dict[int, str]:
         """Each topic's label, by its id."""
-        distinct = self.linked.distinct
-        chosen = samples(distinct, self.topic[distinct]).items()
-        groups = {topic: [self.documents[row] for row in rows] for topic, rows in chosen}
-        return label_topics(groups, self.settings.analyzer, self.linked.vocabulary)
+        return {topic: found.words for topic, found in self._tree.described(TOPIC).items()}
 
     def regrouped(self, groups: np.ndarray) -> Self:
         """The same stars under other topics, such as a baseline's groups.
@@ -148,13 +142,19 @@ class Clustering:
         return document_rows(self._contents, ids)
 
     def topics(
-        self, *, limit: int | None = None, where: Where = None, since: Moment = None
+        self,
+        *,
+        layer: str | None = None,
+        tree: bool = False,
+        limit: int | None = None,
+        where: Where = None,
+        since: Moment = None,
     ) -> list[TopicRow]:
-        """The topics, largest first.
+        """The topics, or the groups of another layer, largest first.
 
         Parameters
         ----------
-        limit, where, since : optional
+        layer, tree, limit, where, since : optional
             As for `Collection.topics`.
 
         Returns
@@ -173,7 +173,35 @@ class Clustering:
         >>> [topic["size"] for topic in found.topics()]
         [2, 1]
         """
-        return topic_rows(self._contents, Selection.parse(where, since), at_most(limit))
+        return topic_rows(
+            self._contents, Selection.parse(where, since), at_most(limit), layer, tree
+        )
+
+    def show_topic(self, topic: int) -> GroupRow:
+        """One area, topic or subtopic, with its typical documents, its parts and its dates.
+
+        Parameters
+        ----------
+        topic : int
+            The group's id.
+
+        Returns
+        -------
+        GroupRow
+
+        Raises
+        ------
+        NotFoundError
+            If there is no such group.
+
+        Examples
+        --------
+        >>> import graphstar
+        >>> found = graphstar.cluster(["oil prices rise", "oil prices fall", "a new striker signs"])
+        >>> [one["title"] for one in found.show_topic(2)["typical"]]
+        ['a new striker signs']
+        """
+        return group_row(self._contents, topic)
 
     def thresholds(self) -> list[ThresholdRow]:
         """What a range of thresholds would give.
@@ -228,8 +256,12 @@ class Clustering:
 
     @cached_property
     def _contents(self) -> InMemory:
-        parts = self.linked, self.graph, self.cover, self.topic, self.labels, self.arrival
-        return InMemory(self.documents, *parts, own_vectors=self.settings.model == VECTORS)
+        parts = self.linked, self.graph, self.cover, self._tree, self.arrival, self.settings
+        return InMemory(self.documents, *parts)
+
+    @cached_property
+    def _tree(self) -> MemoryTree:
+        return MemoryTree(self.documents, self.settings, self.corpus, self.linked, self.groups)
 
     def __repr__(self) -> str:
         return (
@@ -255,8 +287,10 @@ def cluster(source: Any, *, scheduler: str | None = None, **options: Unpack[Opti
         `Encoder`. ``measure``: ``"cosine"``, ``"dice"`` or ``"jaccard"``. ``weighting``:
         ``"weighted"`` or ``"binary"``. ``language``: for stop words and stems; detected by default.
         ``stop_words``: more words to leave out. ``clean``: whether to drop markup and links, and
-        play down signatures. ``max_edges``: the edge budget. ``level``: finer topics above 0, and
-        broader ones below. The fields of `Layout`, such as ``text_field``, say how to read input.
+        play down signatures and templates. ``max_edges``: the edge budget. ``level``: finer topics
+        above 0, and broader ones below. ``topics``: about how many topics to find, instead.
+        ``dates``: whether dates may part events. The fields of `Layout`, such as ``text_field``,
+        say how to read input.
 
     Returns
     -------
@@ -281,6 +315,7 @@ def cluster(source: Any, *, scheduler: str | None = None, **options: Unpack[Opti
     choices = Choices.check(options)
     documents = read_documents(source, choices.layout)
     settings = replace(choices.settings(documents), language=choices.language(documents).language)
+    settings = with_templates(settings, documents)
     documents = Embedder(choices.encoder, scheduler).embedded(
         admitted(documents, settings), settings
     )

@@ -11,7 +11,6 @@ from graphstar.errors import InputError
 from graphstar.parallel import spans
 from graphstar.pipeline.settings import PYTHON, Settings, model_name
 from graphstar.progress import progress
-from graphstar.text.cleaning import clean_content
 from graphstar.text.embeddings import Encoder, embed, load_encoder
 
 TEXTS_PER_TASK = 1024
@@ -37,7 +36,7 @@ def embedded(
 ) -> list[Document]:
     """Copies of the documents with the vectors of their own words, by the settings' model."""
     encoder = _encoder_for(settings.model, given)
-    texts = [clean_content(document, settings.clean)[0] for document in documents]
+    texts = [settings.analyzer.parts(document).own for document in documents]
     if scheduler is None or not texts:
         vectors = embed(texts, encoder)
     else:
@@ -60,7 +59,8 @@ class Embedder:
         """The documents, with vectors if the settings' model embeds."""
         if not settings.embeds:
             return list(documents)
-        keys = [(settings.model, settings.clean, one.title, one.text) for one in documents]
+        reading = settings.model, settings.clean, settings.templates
+        keys = [(*reading, one.title, one.text) for one in documents]
         pairs = list(zip(keys, documents, strict=True))
         if lacking := {key: one for key, one in pairs if key not in self._vectors}:
             done = embedded(list(lacking.values()), settings, self._encoder, self._scheduler)

@@ -1,7 +1,6 @@
 """A clustering's arrays as the contents that lists are made from."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,8 +8,12 @@ import numpy as np
 from graphstar.core.cover import Cover, overlapping_stars
 from graphstar.core.graph import Graph
 from graphstar.document import Document
+from graphstar.layers import LAYERS, TOPIC
 from graphstar.pipeline.linking import Linked
+from graphstar.pipeline.memory_tree import MemoryTree
+from graphstar.pipeline.naming import rows_by_group
 from graphstar.pipeline.rows import Link, Placed
+from graphstar.pipeline.settings import VECTORS, Settings
 from graphstar.results import Placement, Row
 from graphstar.text.selection import Place, Selection
 
@@ -23,10 +26,9 @@ class InMemory:
     linked: Linked
     graph: Graph
     cover: Cover
-    topic: np.ndarray
-    labels: dict[int, str]
+    tree: MemoryTree
     arrival: np.ndarray  # the rows, in the order of the input
-    own_vectors: bool
+    settings: Settings
 
     def ids(self) -> list[str]:
         """Every document's id, in the order of the input."""
@@ -36,11 +38,13 @@ class InMemory:
         """Where each selected document stands, in the order of the input."""
         if documents := self.documents:
             selection.fields_among({name for one in documents for name in one.fields})
-        home, topic = self.cover.home.tolist(), self.topic.tolist()
+        home, paths = self.cover.home.tolist(), self.tree.paths.tolist()
 
         def placed(row: int) -> tuple[Document, Place]:
             one, star = documents[row], documents[home[row]].id
-            return one, Place(id=one.id, star=star, topic=topic[row], time=_time(one), added=None)
+            return one, Place(
+                id=one.id, star=star, topic_path=paths[row], time=_time(one), added=None
+            )
 
         return selection.chosen(map(placed, self.arrival.tolist()))
 
@@ -48,13 +52,19 @@ class InMemory:
         """Some documents with their places."""
         names = [document.id for document in self.documents]
         degree, center, home, similarity = (column.tolist() for column in self.cover)
-        topic, stars = self.topic.tolist(), overlapping_stars(self.graph, self.cover.center)
+        paths, stars = self.tree.paths.tolist(), overlapping_stars(self.graph, self.cover.center)
         for i in map({key: row for row, key in enumerate(names)}.__getitem__, ids):
             document = self.documents[i]
-            if document.vector is not None and not self.own_vectors:
+            if document.vector is not None and self.settings.model != VECTORS:
                 document = replace(document, vector=None)
             place = Placement(
-                names[i], center[i], degree[i], names[home[i]], similarity[i], topic[i]
+                names[i],
+                center[i],
+                degree[i],
+                names[home[i]],
+                similarity[i],
+                paths[i][TOPIC],
+                paths[i],
             )
             yield document, place, [names[star] for star in stars[i]]
 
@@ -67,29 +77,46 @@ class InMemory:
             if row != carrier:
                 yield names[row], names[carrier], "DUPLICATE_OF", None
 
-    def topics(self) -> list[Row]:
-        """Every topic's ``id``, ``size`` and ``label``."""
-        sizes = enumerate(np.bincount(self.topic).tolist())
-        return [{"id": t, "size": n, "label": self.labels.get(t, "")} for t, n in sizes if n]
+    def groups(self, layers: Iterable[int]) -> list[Row]:
+        """The ``id``, ``layer``, ``parent``, ``size`` and ``label`` of some layers' groups."""
+        paths, found = self.tree.paths, []
+        for layer in layers:
+            described = self.tree.described(layer)
+            _, rows, sizes = np.unique(paths[:, layer], return_index=True, return_counts=True)
+            found += [
+                {"id": path[layer], "layer": LAYERS[layer], "size": size}
+                | {"parent": path[layer - 1] if layer else None}
+                | {"label": described[path[layer]].words}
+                for path, size in zip(paths[rows].tolist(), sizes.tolist(), strict=True)
+            ]
+        return found
 
-    def topic_details(self, topics: list[int]) -> list[Row]:
-        """For each topic, its stars, the words of its center of highest rank, and its dates."""
-        by_rank = np.lexsort((-self.cover.degree, ~self.cover.center))
-        members = defaultdict(list)
-        for row, topic in zip(by_rank.tolist(), self.topic[by_rank].tolist(), strict=True):
-            members[topic].append(self.documents[row])
-        stars = np.bincount(self.topic, self.cover.center).astype(int).tolist()
-        return [
-            {
-                "id": topic,
-                "stars": stars[topic],
-                "title": members[topic][0].title,
-                "text": members[topic][0].text,
-                "times": [_time(document) for document in members[topic] if document.date],
-                "added": [],
-            }
-            for topic in topics
-        ]
+    def family(self, group: int) -> list[Row]:
+        """A group and its parts; nothing if there is no such group."""
+        layers = np.flatnonzero((self.tree.paths == group).any(axis=0)).tolist()
+        near = self.groups(range(layers[0], min(layers[0] + 2, len(LAYERS))) if layers else ())
+        return [one for one in near if group in (one["id"], one["parent"])]
+
+    def group_details(self, groups: list[Row], typical: int) -> list[Row]:
+        """For each group, its stars, its dates, and some typical documents."""
+        every, members, details = np.arange(len(self.documents)), dict[int, np.ndarray](), []
+        for layer in {LAYERS.index(group["layer"]) for group in groups}:
+            members |= rows_by_group(every, self.tree.paths[:, layer])
+        for group in groups:
+            rows = members[group["id"]]
+            shown = self.tree.described(LAYERS.index(group["layer"]))[group["id"]].typical
+            documents = (self.documents[row] for row in shown[:typical] or rows[:1].tolist())
+            times = (_time(self.documents[row]) for row in rows.tolist())
+            details.append(
+                {
+                    "id": group["id"],
+                    "stars": int(self.cover.center[rows].sum()),
+                    "typical": [{"id": d.id, "title": d.title, "text": d.text} for d in documents],
+                    "times": [time for time in times if time is not None],
+                    "added": [],
+                }
+            )
+        return details
 
 
 def _time(document: Document) -> int | None:

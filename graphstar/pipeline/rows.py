@@ -24,6 +24,7 @@ def document_row(document: Document, place: Placement, stars: list[str], label: 
         "similarity": place.similarity,
         "stars": stars,
         "topic": place.topic,
+        "topic_path": place.topic_path,
         "label": label,
     }
     row |= document_columns(document, vector=document.vector is not None)

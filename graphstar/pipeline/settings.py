@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 TFIDF, VECTORS, PYTHON = "tfidf", "vectors", "python:"
 AUTOMATIC = "auto"
 WEIGHTINGS = ("weighted", "binary")
-MAX_LEVEL = 10
+MAX_LEVEL, MAX_TOPICS = 10, 100_000
 MAX_STOP_WORDS = 10_000
 DEFAULT_LANGUAGE = "english"
 
@@ -43,6 +43,8 @@ class Options(TypedDict, total=False):
     clean: bool | None
     max_edges: int | None
     level: int | None
+    topics: int | None
+    dates: bool | None
     id_field: str | None
     text_field: str | Sequence[str] | None
     title_field: str | None
@@ -69,11 +71,14 @@ class Settings:
     level: int = 0
     stop_words: tuple[str, ...] = ()
     clean: bool = True
+    wanted_topics: int = 0  # about how many; 0 leaves it to the level
+    dates: bool = True
+    templates: str = ""  # learned, like the language, from the documents
 
     @property
     def analyzer(self) -> Analyzer:
         """What turns this clustering's texts into terms."""
-        return _analyzer(self.language, self.stop_words, self.clean)
+        return _analyzer(self.language, self.stop_words, self.clean, self.templates)
 
     @property
     def dense(self) -> bool:
@@ -104,7 +109,12 @@ class Choices:
         layout = Layout(**{f.name: given.pop(f.name) for f in fields(Layout) if f.name in given})
         model = given.get("model")
         encoder = None if isinstance(model, str | PathLike) else model
-        return cls({key: _checked(key, value) for key, value in given.items()}, layout, encoder)
+        given = {key: _checked(key, value) for key, value in given.items()}
+        if given.get("topics") and given.get("level"):
+            raise InputError(f"Give {option('topics')} or {option('level')}, not both.")
+        if given.keys() & {"topics", "level"}:
+            given |= {"level": given.get("level", 0), "wanted_topics": given.pop("topics", 0)}
+        return cls(given, layout, encoder)
 
     def settings(self, documents: Sequence[Document], former: Settings | None = None) -> Settings:
         """The settings for some first documents, whose own vectors are used if they have any."""
@@ -129,10 +139,21 @@ class Choices:
 
 
 @lru_cache(maxsize=8)
-def _analyzer(language: str, stop_words: tuple[str, ...], clean: bool) -> Analyzer:
+def _analyzer(language: str, stop_words: tuple[str, ...], clean: bool, templates: str) -> Analyzer:
     from graphstar.text.tokens import Analyzer
 
-    return Analyzer(language, stop_words, clean)
+    return Analyzer(language, stop_words, clean, templates)
+
+
+def with_templates(settings: Settings, documents: Sequence[Document]) -> Settings:
+    """The settings with the templates that these documents show.
+
+    >>> with_templates(Settings(), [Document("a", "It jams")]).templates
+    ''
+    """
+    from graphstar.text.template_learning import learn_templates
+
+    return replace(settings, templates=learn_templates(documents, settings.analyzer))
 
 
 def consistent(settings: Settings) -> Settings:
@@ -170,8 +191,10 @@ def _checked(name: str, value: Any) -> Any:
             return Analyzer(value).language
         case "stop_words":
             return _stop_words(value)
-        case "clean" if not isinstance(value, bool):
-            raise InputError(f"clean is True or False, not {value!r}.")
+        case "topics":
+            return _whole(value, name, 0, MAX_TOPICS)
+        case "clean" | "dates" if not isinstance(value, bool):
+            raise InputError(f"{name} is True or False, not {value!r}.")
         case "measure":
             measure_number(value := str(value).lower())
         case "weighting" if (value := str(value).lower()) not in WEIGHTINGS:

@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from graphstar.layers import LAYERS
 from graphstar.pipeline.corpus import Corpus
+from graphstar.pipeline.grouping import SECONDS_A_DAY
 from graphstar.store.properties import Properties
 from graphstar.text.counts import term_matrix
+from graphstar.topics.lineage import NO_GROUP
 
 TERM_BYTES, KEY_BYTES = 12, 8
 
@@ -21,14 +24,15 @@ class DocumentArrays(NamedTuple):
 
     corpus: Corpus
     digests: np.ndarray
-    topics: np.ndarray
+    days: np.ndarray
+    paths: np.ndarray
 
     @classmethod
     def unpack(cls, records: Iterable[Iterable[Any]], dimensions: int) -> DocumentArrays:
-        """From each document's id, ``_terms``, ``_vector``, ``_content``, ``_digest`` and topic."""
-        ids, lengths, numbers = [], [0], []
+        """From each id, ``_terms``, ``_vector``, two digests, time, path and topic."""
+        ids, lengths, numbers, times = [], [0], [], []
         keys, counts, dense = bytearray(), bytearray(), bytearray()
-        for key, terms, vector, content, digest, topic in records:
+        for key, terms, vector, content, digest, time, path, topic in records:
             terms = terms or b""
             length = len(terms) // TERM_BYTES
             ids.append(key)
@@ -36,8 +40,10 @@ class DocumentArrays(NamedTuple):
             keys += terms[: length * KEY_BYTES]
             counts += terms[length * KEY_BYTES :]
             dense += vector or bytes(4 * dimensions)
-            numbers.append((content or 0, digest or 0, topic or 0))
-        table = np.array(numbers, np.int64).reshape(-1, 3)
+            times.append(time)
+            whole = isinstance(path, list) and len(path) == len(LAYERS)
+            numbers.append((content or 0, digest or 0, *(path if whole else bare_path(topic))))
+        table = np.array(numbers, np.int64).reshape(-1, 2 + len(LAYERS))
         corpus = Corpus(
             ids,
             term_matrix(
@@ -45,19 +51,30 @@ class DocumentArrays(NamedTuple):
             ),
             np.frombuffer(dense, "<f4").reshape(len(ids), dimensions),
         )
-        return cls(corpus, table[:, :2], table[:, 2].astype(np.int32))
+        days = np.array(times, float) / SECONDS_A_DAY
+        return cls(corpus, table[:, :2], days, table[:, 2:].astype(np.int32))
 
     def take(self, rows: np.ndarray) -> DocumentArrays:
         """Only some rows."""
-        return DocumentArrays(self.corpus.take(rows), self.digests[rows], self.topics[rows])
+        return DocumentArrays(self.corpus.take(rows), *(column[rows] for column in self[1:]))
 
     def then(self, other: DocumentArrays) -> DocumentArrays:
         """These rows followed by the other's."""
         return DocumentArrays(
             self.corpus.then(other.corpus),
             np.vstack([self.digests, other.digests]),
-            np.append(self.topics, other.topics),
+            np.append(self.days, other.days),
+            np.vstack([self.paths, other.paths]),
         )
+
+
+def bare_path(topic: int | None) -> tuple[int, int, int]:
+    """The path of a document of which at most the topic is known, as before there was a tree.
+
+    >>> bare_path(7)
+    (-1, 7, -1)
+    """
+    return NO_GROUP, NO_GROUP if topic is None else topic, NO_GROUP
 
 
 def pack(
@@ -85,5 +102,5 @@ def to_properties(corpus: Corpus) -> list[Properties]:
 
 def to_corpus(records: Sequence[Properties], dimensions: int) -> Corpus:
     """The inverse of ``to_properties``."""
-    rows = ((record["id"], record["_terms"], record["_vector"], 0, 0, 0) for record in records)
+    rows = ((record["id"], record["_terms"], record["_vector"], *[None] * 5) for record in records)
     return DocumentArrays.unpack(rows, dimensions).corpus

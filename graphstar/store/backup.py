@@ -1,6 +1,6 @@
 """A collection as one JSON Lines file, and back.
 
-The first line has the header, the fit and the topics. Every other line is a node: its label and
+The first line has the header, the fit and the groups. Every other line is a node: its label and
 its properties. Edges and marks are left out, since the documents and the fit decide them.
 """
 
@@ -19,12 +19,13 @@ from graphstar.fields import PARTS
 from graphstar.files.readers.backups import BACKUP_MARK
 from graphstar.files.readers.source import GZIP_MARK
 from graphstar.files.values import native
+from graphstar.layers import LAYERS
 from graphstar.results import Row
 from graphstar.store.header import Header
 from graphstar.store.lease import BACKED_UP
 from graphstar.store.reader import Reader
 
-FORMAT = 2
+FORMAT = 3
 DOCUMENT = "StarDocument"
 _DERIVED = frozenset({"collection", "center", "degree", "star", "similarity", "_version"})
 
@@ -34,6 +35,7 @@ class Backup(NamedTuple):
 
     header: Header
     vocabulary: bytes
+    layouts: bytes | None
     topics: list[Row]
     documents: list[Row]
     others: list[tuple[str, Row]]
@@ -42,12 +44,13 @@ class Backup(NamedTuple):
 def beside_record(node: Row) -> Row:
     """What a node holds that its record would not give again. In format 1 that is every field."""
     own = {name for name in node if name[:1] != "_"}.difference(PARTS, node.get("_fields") or ())
-    return {name: node.get(name) for name in (*own - {"topic"}, "_at", "_json")}
+    return {name: node.get(name) for name in (*own - {"topic", "topic_path"}, "_at", "_json")}
 
 
 def backup_lines(stored: Reader) -> Iterator[Row]:
     """The lines of a collection's backup."""
-    head = {"header": stored.header.properties(), "topics": stored.topics()}
+    groups = [one for layer in range(len(LAYERS)) for one in stored.groups([layer], anchors=True)]
+    head = {"header": stored.header.properties(), "topics": groups, "layouts": stored.layouts()}
     yield {BACKUP_MARK: FORMAT} | _packed(head | {"rarity": stored.vocabulary.to_bytes()})
     for label, node in stored.backed_up():
         derived = _DERIVED if label == DOCUMENT else {"collection"}
@@ -70,7 +73,8 @@ def read_backup(path: Path) -> Backup:
                 if line["label"] is None:
                     head = _unpacked(first)
                     header = Header.of(head["header"])
-                    return Backup(header, head["rarity"], head["topics"], nodes, others)
+                    fit = head["rarity"], head.get("layouts")
+                    return Backup(header, *fit, head["topics"], nodes, others)
                 if line["label"] == DOCUMENT:
                     nodes.append(_unpacked(line) | {"date": line["times"].get("date")})
                 elif line["label"] in BACKED_UP:

@@ -20,7 +20,7 @@ BATCH = 25_000  # relationships, or their worth in other writes, in one transact
 NODE_COST, BYTES_PER_COST = 8, 200
 Sections = dict[str, Any]
 
-TABLES = {"moves": 2, "homes": 4, "degrees": 2, "copies": 2, "edges": 3}
+TABLES = {"moves": 4, "homes": 4, "degrees": 2, "copies": 2, "edges": 3}
 _LISTS = ("removed", "created", "replaced", "unlinked", "keys", "topics", "ended", "events", "log")
 _NOTHING: Sections = (
     {name: [] for name in _LISTS} | {name: [[]] * width for name, width in TABLES.items()}
@@ -46,9 +46,9 @@ class Table(NamedTuple):
 class ChangeSet:
     """The difference between two versions of a collection. ``header`` is the later one's.
 
-    The ``tables`` are ``moves`` (document; topic), ``homes`` (document, center; degree,
-    similarity), ``degrees`` (document; degree), ``copies`` (document, carrier) and ``edges``
-    (two documents; weight). ``names`` turns their rows into ids.
+    The ``tables`` are ``moves`` (document; area, topic, subtopic), ``homes`` (document, center;
+    degree, similarity), ``degrees`` (document; degree), ``copies`` (document, carrier) and
+    ``edges`` (two documents; weight). ``names`` turns their rows into ids.
     """
 
     header: Header
@@ -59,10 +59,11 @@ class ChangeSet:
     unlinked: list[str] = field(default_factory=list)  # lose their edges and copies first
     deletions: int = 0  # about how many relationships that, and the removals, take away
     tables: dict[str, Table] = field(default_factory=dict)
-    topics: list[Properties] = field(default_factory=list)
+    topics: list[Properties] = field(default_factory=list)  # groups, with parents before parts
     ended: list[int] = field(default_factory=list)
     events: list[Properties] = field(default_factory=list)
     vocabulary: bytes | None = None
+    layouts: bytes | None = None  # where documents were at former scales
     others: list[tuple[str, Properties]] = field(default_factory=list)  # a backup's other nodes
     profiles: list[ProfileChange] = field(default_factory=list)
     dropped_profiles: list[str] = field(default_factory=list)

@@ -16,11 +16,11 @@ from graphstar.store.address import snapshot_path
 from graphstar.store.changeset import ChangeSet, apply
 from graphstar.store.connection import Database, Transaction
 from graphstar.store.header import APPLYING, DROPPING, READY, STAGING, Header, new_token
-from graphstar.store.lease import OTHER_LABELS, Lease, portions
+from graphstar.store.lease import GROUP_LABELS, OTHER_LABELS, Lease, portions
 from graphstar.store.reader import Reader
 
-Recompute = Callable[[Reader, Mapping[str, int]], ChangeSet]
-"""Gives the whole graph of interrupted work, given the topics that documents were to move to."""
+Recompute = Callable[[Reader, Mapping[str, Any]], ChangeSet]
+"""Gives the whole graph of interrupted work, given the paths that documents were to move to."""
 
 REPLACEMENTS_AT_ONCE = 500
 LOG_LENGTH, TRIM_EVERY = 10_000, 1_000  # commits
@@ -95,6 +95,8 @@ def drop(database: Database, transaction: Transaction, header: Header) -> None:
 def _write_fit_and_profiles(transaction: Transaction, change: ChangeSet) -> None:
     if change.vocabulary is not None:
         transaction.run("write/fit", vocabulary=change.vocabulary)
+    if change.layouts is not None:
+        transaction.run("write/layouts", layouts=change.layouts)
     for profile in change.profiles:
         transaction.run("write/profile", **profile.parameters())
     for name in change.dropped_profiles:
@@ -123,8 +125,8 @@ def _stage_notes(lease: Lease, change: ChangeSet) -> None:
         "ended": change.ended,
     }
     if (moves := change.tables.get("moves")) and change.names:
-        ids, topics = change.names(moves.rows[0]), moves.values[0].tolist()
-        notes["moves"] = list(zip(ids, topics, strict=True))
+        paths = zip(*(layer.tolist() for layer in moves.values), strict=True)
+        notes["moves"] = list(zip(change.names(moves.rows[0]), paths, strict=True))
     for kind, items in notes.items():
         for part in portions(items):
             node = {"collection": lease.name, "_note": orjson.dumps((kind, part)).decode()}
@@ -165,6 +167,6 @@ def _undo(lease: Lease, header: Header) -> None:
     lease.unlink(lease.run("read/unaccepted", version=header.version)[0], remove=True)
     lease.clear("StarEvent", after=header.version)
     lease.clear("StarStaged")
-    if not header.documents:
-        lease.clear("StarTopic")
+    for label in () if header.documents else GROUP_LABELS:
+        lease.clear(label)
     lease.apply({"header": {"state": READY}})

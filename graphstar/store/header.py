@@ -11,7 +11,8 @@ from graphstar.pipeline.settings import Settings
 from graphstar.store.properties import NodeProperties, Properties
 from graphstar.text.columns import Columns
 
-FORMAT = 2
+FORMAT = 3
+FIRST_WITH_TREE = 3
 TOKENIZER = 2  # the version of the rules for cleaning and for terms
 READY, STAGING, APPLYING, DROPPING = "ready", "staging", "applying", "dropping"
 
@@ -23,7 +24,7 @@ class Header(NodeProperties):
     PUBLIC = frozenset(
         {"name", "format", "state", "version", "automatic", "tokenizer", "dimensions", "documents"}
         | {"edges", "threshold", "model", "measure", "weighting", "language", "max_edges", "level"}
-        | {"stop_words", "clean"}
+        | {"stop_words", "clean", "wanted_topics", "dates"}
     )
 
     name: str
@@ -40,6 +41,9 @@ class Header(NodeProperties):
     level: int = Settings.level
     stop_words: tuple[str, ...] = Settings.stop_words
     clean: bool = Settings.clean
+    wanted_topics: int = Settings.wanted_topics
+    dates: bool = Settings.dates
+    templates: str = Settings.templates
     tokenizer: int = TOKENIZER
     dimensions: int = 0
     documents: int = 0
@@ -51,7 +55,10 @@ class Header(NodeProperties):
     gone: int = 0  # documents removed or rewritten since
     drift: int = 0  # documents changed since the topics were last refreshed
     refreshed: int = 0  # the version of that refresh
-    next_topic: int = 1
+    next_topic: int = 1  # the next id of a group of any layer
+    blank: tuple[int, ...] = ()  # the area and the subtopic of the documents with no terms
+    event_days: float = 0.0  # how long events last, and how much dates count
+    date_weight: float = 0.0
     broader: int = 0  # topics that the neighbouring levels gave
     finer: int = 0
     updated: int = 0  # seconds since 1970

@@ -14,7 +14,8 @@ DOCUMENTS_AT_ONCE = 2_000
 # Besides its documents, a collection's nodes have these labels and a `collection` property.
 # write/clear spells them all out, and read/backup those that are backed up.
 BACKED_UP = ("StarEvent", "StarProfile", "StarJudgement", "StarDelivery")
-OTHER_LABELS = (*BACKED_UP, "StarStaged", "StarTopic", "StarChange", "StarFit")
+GROUP_LABELS = ("StarSubtopic", "StarTopic", "StarArea")
+OTHER_LABELS = (*BACKED_UP, *GROUP_LABELS, "StarStaged", "StarChange", "StarFit")
 
 
 def portions(items: list[Any]) -> list[list[Any]]:

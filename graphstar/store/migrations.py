@@ -1,5 +1,6 @@
 """What the header and the nodes of an earlier format lack, worked out from what they hold."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import chain, combinations, islice
@@ -13,6 +14,7 @@ from graphstar.text.columns import Columns
 from graphstar.text.converting import MOST_REMEMBERED_FIELDS
 from graphstar.text.identity import is_content_id
 
+_PATH = re.compile("(user_)*topic_path")
 _MOST_TRIES = 300  # sets of properties, to find those that a user added to one node
 
 
@@ -38,6 +40,22 @@ def from_format_1(header: Header, nodes: list[Properties]) -> Header:
     )
     settled = bool(nodes) or header.language != DEFAULT_LANGUAGE
     return replace(header, columns=columns.to_json(), language_settled=settled)
+
+
+def free_path(node: Properties) -> Properties:
+    """The node with a ``topic_path`` of the user's renamed, since the tree takes that name.
+
+    >>> free_path({"topic_path": "a/b", "_fields": ["topic_path"]})
+    {'user_topic_path': 'a/b', '_fields': ['user_topic_path']}
+    """
+    if "topic_path" not in {*node, *(node.get("_json") or ())}:
+        return node
+
+    def renamed(name: str) -> str:
+        return f"user_{name}" if _PATH.fullmatch(name) else name
+
+    lists = {name: [*map(renamed, node[name])] for name in ("_fields", "_json") if node.get(name)}
+    return {renamed(name): value for name, value in node.items()} | lists
 
 
 def _added_by_user(

@@ -1,7 +1,7 @@
 """Everything that can be read of a collection, inside one transaction that holds its lock."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -12,13 +12,14 @@ from graphstar.document import Document
 from graphstar.errors import ServerError
 from graphstar.fields import inner_name, is_ours
 from graphstar.interface import command
+from graphstar.layers import LAYERS
 from graphstar.parallel import spans
 from graphstar.pipeline.rows import Link, Placed
-from graphstar.pipeline.settings import VECTORS
+from graphstar.pipeline.settings import VECTORS, Settings
 from graphstar.progress import progress
 from graphstar.results import Event
 from graphstar.store.connection import RECORDS_AT_ONCE, Transaction
-from graphstar.store.header import Header
+from graphstar.store.header import FIRST_WITH_TREE, Header
 from graphstar.store.nodes import to_document, to_event, to_placement
 from graphstar.store.profiles import QUERY, Profile
 from graphstar.store.properties import Properties
@@ -39,6 +40,11 @@ class Reader:
     def __init__(self, transaction: Transaction, header: Header) -> None:
         self._transaction, self.header = transaction, header
 
+    @property
+    def settings(self) -> Settings:
+        """The collection's settings."""
+        return self.header.settings
+
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """The document frequencies of the last fit."""
@@ -47,7 +53,7 @@ class Reader:
         return Vocabulary.from_bytes(found[0])
 
     def counts(self) -> Properties:
-        """How many ``stars``, ``singletons``, ``topics`` and ``empty`` documents there are."""
+        """How many ``stars``, ``singletons``, groups and ``empty`` documents there are."""
         return self._transaction.run("read/counts")[0]
 
     def log(self, since: int, until: int) -> list[Properties]:
@@ -80,11 +86,13 @@ class Reader:
         return found
 
     def arrays(self, ids: list[str] | None = None) -> DocumentArrays:
-        """The terms, vectors, digests and topics of all documents, or of those ids that exist."""
+        """Terms, vectors, digests, dates and paths: of all, or of those ids that exist."""
         from graphstar.store.arrays import DocumentArrays  # loads SciPy and Numba
 
         ids = self._transaction.value("read/ids") if ids is None else ids
-        records = self._transaction.stream("read/arrays", ids=ids)
+        records = self._transaction.stream(
+            "read/arrays", ids=ids, tree=self.header.format >= FIRST_WITH_TREE
+        )
         return DocumentArrays.unpack(records, self.header.dimensions)
 
     def has_given_terms(self) -> bool:
@@ -158,16 +166,39 @@ class Reader:
         """For each star, how many documents call it ``home``, and its ``closest`` satellites."""
         return self._transaction.run("read/star-details", ids=centers, sample=sample)
 
-    def topics(self) -> list[Properties]:
-        """Every topic's node, largest first."""
-        return self._transaction.value("read/topics")
+    def groups(self, layers: Iterable[int], *, anchors: bool = False) -> list[Properties]:
+        """The nodes of the groups of some layers, largest first."""
+        return self._transaction.value("read/groups", layers=list(layers), anchors=anchors)
 
-    def topic_details(self, topics: list[int]) -> list[Properties]:
-        """For each topic, its ``stars``, its leading center's words, and its documents' times."""
-        return self._transaction.run("read/topic-details", ids=topics)
+    def linked_groups(self) -> list[Properties]:
+        """Every group's node, with the ids of the ``parents`` that it is linked to."""
+        parents = dict(map(tuple, self._transaction.stream("read/parts")))
+        groups = self.groups(range(len(LAYERS)))
+        return [group | {"parents": parents.get(group["id"], [])} for group in groups]
+
+    def relatives(self, groups: list[int], *, areas: bool = False) -> list[Properties]:
+        """Some groups and their parts, and perhaps all ``areas``."""
+        return self._transaction.value("read/relatives", ids=groups, areas=areas)
+
+    def family(self, group: int) -> list[Properties]:
+        """A group and its parts; nothing if there is no such group."""
+        return self.relatives([group])
+
+    def group_details(self, groups: list[Properties], typical: int) -> list[Properties]:
+        """For each group, its ``stars``, its documents' times, and some ``typical`` ones."""
+        ids = [group["id"] for group in groups]
+        return self._transaction.run("read/group-details", ids=ids, typical=typical)
+
+    def anchors(self) -> dict[int, str | None]:
+        """For each named group, what it is held to."""
+        return dict(map(tuple, self._transaction.stream("read/anchors")))
+
+    def layouts(self) -> bytes | None:
+        """Where the documents were at the scales that the collection has left."""
+        return next(iter(self._transaction.column("read/layouts")), None)
 
     def labels(self, topics: Sequence[int], column: str = "label") -> dict[int, str]:
-        """The ``label`` of those topics that exist, or the ``name`` that the user gave."""
+        """The ``label`` of those groups that exist, or their ``layer``, or the user's ``name``."""
         rows = self._transaction.run("read/labels", ids=list(topics))
         return {row["id"]: row[column] for row in rows}
 

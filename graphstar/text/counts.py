@@ -13,12 +13,13 @@ from scipy.sparse import csr_array
 from graphstar.document import Document
 from graphstar.parallel import in_threads
 from graphstar.progress import progress
-from graphstar.text.cleaning import clean_content
 from graphstar.text.memo import Memo
+from graphstar.text.templates import Parts
 from graphstar.text.tokens import EDGE_SIGNS, KEY_SPACE, Analyzer, term_key
 
 ASIDE_COUNT = 0.05  # enough to be found by, and too little to make two documents alike
 
+_FORM_COUNT = 1e-3
 _BULK_CHARACTERS = 400_000
 _BLOCK_CHARACTERS = 2_000_000
 _EMPTY_ROW = csr_array((1, KEY_SPACE), dtype=np.float32)
@@ -40,23 +41,27 @@ def term_matrix(indptr: ArrayLike, keys: ArrayLike, counts: ArrayLike) -> csr_ar
 def count_terms(documents: Sequence[Document], analyzer: Analyzer) -> csr_array:
     """Count each document's ``terms``, as given, or else the terms of its cleaned content.
 
-    A term that only its asides hold counts ``ASIDE_COUNT``. A row depends on its document alone.
+    A term that only its asides hold counts ``ASIDE_COUNT``. A text that is nothing but a template
+    gains the number of its form as a term. A row depends on its document alone.
     Time is linear in the text, and memory in the result, since long inputs are counted in blocks.
     """
-    asides = [""] * len(documents)
+    asides, forms = [""] * len(documents), [0] * len(documents)
 
     def own_texts(block: slice) -> list[str]:
-        cleaned = [
-            clean_content(document, analyzer.cleaning) if document.terms is None else ("", "")
+        parts = [
+            analyzer.parts(document) if document.terms is None else Parts("", "")
             for document in documents[block]
         ]
-        asides[block] = [text for _, text in cleaned]
-        return [text for text, _ in cleaned]
+        asides[block], forms[block] = [one.asides for one in parts], [one.form for one in parts]
+        return [one.own for one in parts]
 
     sizes = [len(document.text or document.title or "") for document in documents]
     counts = _count(own_texts, sizes, analyzer)
     if any(asides):
         counts = counts.maximum(_count_asides(asides, analyzer))
+    if any(forms):
+        keys, starts = list(filter(None, forms)), np.cumsum([False, *map(bool, forms)])
+        counts += term_matrix(starts, keys, np.full(len(keys), _FORM_COUNT))
     if any(document.terms for document in documents):
         counts += _from_rows([_keyed(document.terms or {}) for document in documents])
     return counts

@@ -26,7 +26,7 @@ class Place(TypedDict):
 
     id: str
     star: str
-    topic: int
+    topic_path: list[int]
     time: int | None
     added: int | None
 
@@ -77,7 +77,7 @@ class Selection:
         found, document = [], None
         unreached = set() if self.since else {name for name in self.wanted if "." in name}
         for document, place in placed:
-            if self.matches(document, place["star"], place["topic"]):
+            if self.matches(document, place["star"], place["topic_path"]):
                 found.append(place)
             if unreached:
                 unreached -= {name for name in unreached if values_named(document.fields, name)}
@@ -85,12 +85,12 @@ class Selection:
             raise InputError(f"No document has the field {brief(min(unreached))}.")
         return found
 
-    def matches(self, document: Document, star: str, topic: int) -> bool:
-        """Whether a document in that star and topic is selected. Undated ones are never recent."""
+    def matches(self, document: Document, star: str, path: list[int]) -> bool:
+        """Whether a document in that star and those groups is selected. Undated is never recent."""
         if self.since and (document.date is None or document.date < self.since):
             return False
         # Our own columns can be selected by too, unless the user has a field of that name.
-        fields = {"star": star, "topic": topic} | document.fields
+        fields = {"star": star, "topic": path} | document.fields
         return all(
             any(_equals(value, text) for value in _values(document, fields, name) for text in texts)
             for name, texts in self.wanted.items()

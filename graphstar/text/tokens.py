@@ -15,8 +15,11 @@ import regex
 from Stemmer import Stemmer, algorithms
 from xxhash import xxh3_64_intdigest
 
+from graphstar.document import Document
 from graphstar.errors import InputError
 from graphstar.files.values import composed
+from graphstar.text.cleaning import clean_content
+from graphstar.text.templates import Parts, Templates
 
 KEY_SPACE = 2**62
 
@@ -119,11 +122,16 @@ class Analyzer:
     """Turns text into terms, with one language's stop words and Snowball stemmer.
 
     Any script works under any language. ``"none"`` keeps every word, unstemmed. The user's own
-    ``stop_words`` are stemmed and left out. With ``cleaning``, documents are cleaned first.
+    ``stop_words`` are stemmed and left out. With ``cleaning``, documents are cleaned first, and
+    the phrases of the ``templates`` are set aside.
     """
 
     def __init__(
-        self, language: str = "english", stop_words: tuple[str, ...] = (), cleaning: bool = True
+        self,
+        language: str = "english",
+        stop_words: tuple[str, ...] = (),
+        cleaning: bool = True,
+        templates: str = "",
     ) -> None:
         for known in languages():
             if language.lower() in (known.name, *known.codes):
@@ -134,8 +142,9 @@ class Analyzer:
         self.language = known.name
         self.stop_words = known.stop_words
         self._stem = Stemmer(known.name, 0).stemWord if known.name in algorithms() else str
-        self.cleaning = cleaning
-        self._arguments = known.name, stop_words, cleaning
+        self.cleaning, self.templates = cleaning, templates
+        self._templates = Templates(templates if cleaning else "")
+        self._arguments = known.name, stop_words, cleaning, templates
         self._stop_terms: frozenset[str] = frozenset()
         # A run's single characters belong to other words too.
         self._stop_terms = frozenset(
@@ -146,7 +155,7 @@ class Analyzer:
         )
         self.stop_words |= self._stop_terms
 
-    def __reduce__(self) -> tuple[type, tuple[str, tuple[str, ...], bool]]:
+    def __reduce__(self) -> tuple[type, tuple[str, tuple[str, ...], bool, str]]:
         return Analyzer, self._arguments
 
     def __eq__(self, other: object) -> bool:
@@ -154,6 +163,24 @@ class Analyzer:
 
     def __hash__(self) -> int:
         return hash(self._arguments)
+
+    def with_templates(self, templates: str) -> Analyzer:
+        """The same analyzer with other templates."""
+        return Analyzer(*self._arguments[:3], templates)
+
+    def uncleaned(self) -> Analyzer:
+        """The same analyzer, for texts that have been cleaned already."""
+        return Analyzer(*self._arguments[:2], cleaning=False)
+
+    def parts(self, document: Document) -> Parts:
+        """A document's own words, and its asides: signatures, quoted mail and templates.
+
+        >>> Analyzer().parts(Document("a", "<p>It jams</p>")).own
+        'It jams'
+        """
+        own, asides = clean_content(document, self.cleaning)
+        own, more, form = self._templates.split(own)
+        return Parts(own, f"{asides}\n{more}" if more else asides, form)
 
     def terms(self, text: str) -> list[str]:
         """The terms of a text, in order.

@@ -29,6 +29,21 @@ class Network(NamedTuple):
         starts, others = (np.asarray(part, np.int32) for part in (links.indptr, links.indices))
         return cls(starts, others, links.data, volumes.astype(float))
 
+    def matrix(self) -> sparse.csr_array:
+        """The links, as a symmetric matrix."""
+        shape = len(self.volumes), len(self.volumes)
+        return sparse.csr_array((self.weights, self.others, self.starts), shape=shape)
+
+    def own_volumes(self) -> np.ndarray:
+        """Each node's weight on the links that it still has."""
+        return (self.matrix() @ np.ones(len(self.volumes), np.float32)).astype(float)
+
+    def each_alone(self, labels: np.ndarray) -> Network:
+        """Of a network ``within`` labels: volumes under which each label counts as the whole."""
+        volumes = self.own_volumes()
+        volumes /= np.sqrt(np.maximum(np.bincount(labels, volumes), 1e-9))[labels]
+        return self._replace(volumes=volumes * volumes.sum())
+
     def contracted(self, labels: np.ndarray) -> Network:
         """One node for each label, with the links inside it as a loop."""
         order = np.argsort(labels, kind="stable")
@@ -41,6 +56,12 @@ class Network(NamedTuple):
         kept = np.flatnonzero(self._inside(labels))
         starts = kept.searchsorted(self.starts).astype(np.int32)
         return Network(starts, self.others[kept], self.weights[kept], self.volumes)
+
+    def among(self, nodes: np.ndarray) -> Network:
+        """The network of only some nodes, which are in ascending order."""
+        if len(nodes) == len(self.volumes):
+            return self
+        return Network.of(self.matrix()[nodes][:, nodes])._replace(volumes=self.volumes[nodes])
 
     def kept(self, labels: np.ndarray) -> np.ndarray:
         """Each node's weight on links to nodes of its own label."""
@@ -80,7 +101,7 @@ def settled(
     labels = nodes if start is None else start.copy()
     # Visiting nodes in order reads their links in order, which is far quicker in a large graph.
     queue = np.random.default_rng(seed).permutation(nodes) if seed else nodes.copy()
-    _move(network, resolution / network.volumes.sum(), queue, labels)
+    _move(network, resolution / (network.volumes.sum() or 1), queue, labels)
     return renumbered(labels)
 
 
@@ -121,7 +142,7 @@ def _move(network: Network, price: float, queue: np.ndarray, labels: np.ndarray)
         waiting[node] = False
         own, volume = labels[node], volumes[node]
         # Staying has a small head start, so that rounding cannot move a node back and forth.
-        touched[0], links[own], size = own, 1e-6 * volume + 1e-30, 1
+        touched[0], links[own], size = own, 1e-6, 1
         for link in range(np.uint32(starts[node]), np.uint32(starts[node + 1])):
             if others[link] != node:
                 linked = np.uint32(labels[np.uint32(others[link])])

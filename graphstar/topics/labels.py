@@ -1,18 +1,18 @@
 """Names for groups of documents, and the words that two documents have in common."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from operator import attrgetter
 from textwrap import shorten
 
 import numpy as np
 
 from graphstar.document import Document
-from graphstar.text.cleaning import clean_content
 from graphstar.text.tokens import Analyzer, is_run, term_key
 from graphstar.text.weights import Vocabulary
+from graphstar.topics.keywords import Keywords
 from graphstar.topics.phrases import Passage
 from graphstar.topics.wording import Token, is_fragment, read
 
@@ -21,7 +21,7 @@ _WIDTH = 52
 _CANDIDATES = 12
 # A group is read up to the first budget, shared among its documents within the other two.
 _GROUP_CHARACTERS, _FEWEST_CHARACTERS, _MOST_CHARACTERS = 16_000, 400, 800
-_COMPARED_CHARACTERS = 200_000
+_SEARCHED_CHARACTERS, _COMPARED_CHARACTERS = 10_000, 200_000
 _LEAD_TOKENS = 12
 _USUAL_IDF = 5.0
 _MOST_SURPRISE = 6.0
@@ -32,7 +32,7 @@ _VAGUE = """
     right see seem take tell thing think three time today told took tried try two use versus
     want way week went year yesterday monday tuesday wednesday thursday friday saturday sunday
     january february march april june july august september october november december
-    million billion percent
+    million billion percent re fw fwd
 """
 
 
@@ -70,23 +70,72 @@ def shared_terms(
     return passage.phrases
 
 
+def worded(keywords: Keywords, documents: Sequence[Document], analyzer: Analyzer) -> Iterator[str]:
+    """A group's best label and then others, in the words of some of its ``documents``.
+
+    Every word of a label is one of the ``keywords``, so it stands for the whole group.
+    """
+    rows = [read(document, analyzer, _MOST_CHARACTERS) for document in documents]
+    keys = {place: int(keywords.keys[place]) for place in keywords.candidates()}
+    # A leading term that no document opens with is looked for further down.
+    lacking = set(islice(keys.values(), _PHRASES)) - {token.key for token in chain(*rows)}
+    for document in reversed(documents):
+        if lacking and len(document.content) > _MOST_CHARACTERS:
+            row = read(document, analyzer, _SEARCHED_CHARACTERS)
+            rows.append(row)
+            lacking -= {token.key for token in row}
+    passage, vague = Passage(rows), _vague_keys(analyzer.language)
+    present = set(chain(*passage.rows))
+    ignored = passage.ignored | present - set(keywords.keys.tolist())
+    leading = Counter(chain.from_iterable(set(row[:_LEAD_TOKENS]) for row in passage.rows))
+    fitness = {
+        place: (0.25 if key in vague else _fitness(passage.first(key), keywords.vocabulary))
+        * (1 + leading[key] / len(rows))
+        for place, key in keys.items()
+        if key in present and key not in ignored
+    }
+    ranked = [(score, keys[place]) for score, place in keywords.covering(fitness)]
+    for skipped in range(max(1, len(ranked) - 2)):
+        passage.ignored = ignored
+        yield _phrased(passage, ranked[:2] + ranked[2 + skipped :], documents, analyzer)
+        passage = Passage(rows)
+
+
+def label_keys(label: str, analyzer: Analyzer, given: Container[int] = ()) -> set[int]:
+    """The keys of a label's terms. A word whose key is ``given`` is a term as it stands.
+
+    >>> label_keys("crude oil, prices", Analyzer()) == set(map(term_key, ["crude", "oil", "price"]))
+    True
+    """
+    parts = (
+        [part] if term_key(part) in given else analyzer.terms(part) for part in label.split(", ")
+    )
+    return set(map(term_key, chain.from_iterable(parts)))
+
+
 def _label(group: Sequence[Document], analyzer: Analyzer, vocabulary: Vocabulary | None) -> str:
     share = _GROUP_CHARACTERS // (len(group) or 1)
     characters = min(max(share, _FEWEST_CHARACTERS), _MOST_CHARACTERS)
     rows = (read(one, analyzer, characters) for one in sorted(group, key=attrgetter("id")))
     # Copies of a text count once, or they would speak for the whole group.
     passage = Passage([*{tuple(map(attrgetter("key"), row)): row for row in rows}.values()])
-    phrases = passage.phrases
     ranked = _ranked(passage, vocabulary, _vague_keys(analyzer.language))
+    return _phrased(passage, ranked, group, analyzer)
+
+
+def _phrased(
+    passage: Passage, ranked: list[tuple[float, int]], group: Sequence[Document], analyzer: Analyzer
+) -> str:
+    phrases = passage.phrases
     for score, key in ranked:
-        if len(phrases) == _PHRASES or score < ranked[0][0] * (0.04 if len(phrases) < 3 else 0.15):
+        if len(phrases) == _PHRASES or score < ranked[0][0] * (0.04 if len(phrases) < 3 else 0.1):
             break
         passage.take(key)
     while len(phrases) > 1 and sum(len(p) * (1 + is_run(p)) for p in phrases) > _WIDTH:
         phrases.pop()
     if any(map(any, passage.rows)) and (not phrases or len(set(chain(*passage.rows))) == 2):
         # Nearly all its words are stop words, as in "No comment", so only the text is readable.
-        openings = Counter(clean_content(one, analyzer.cleaning)[0] for one in group)
+        openings = Counter(analyzer.parts(one).own for one in group)
         return shorten(max(sorted(openings), key=openings.__getitem__), _WIDTH, placeholder="…")
     return ", ".join(phrases)
 

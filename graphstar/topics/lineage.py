@@ -1,16 +1,18 @@
-"""Carries topic ids from one partition over to the next."""
-
-from collections.abc import Set
+"""Carries the ids of groups from one partition over to the next."""
 
 import numpy as np
 
-NO_TOPIC = -1
+NO_GROUP = -1
 NO_TERMS = 0  # the topic of the documents that have no terms
 LEAST_SHARE = 1 / 3
 
 
 def number_by_size(labels: np.ndarray, first: int) -> np.ndarray:
-    """Renumber groups from ``first``, largest first; among equals, in order of appearance."""
+    """Renumber groups from ``first``, largest first; among equals, in order of appearance.
+
+    >>> number_by_size(np.array([7, 3, 3]), 1).tolist()
+    [2, 1, 1]
+    """
     _, starts, inverse, sizes = np.unique(
         labels, return_index=True, return_inverse=True, return_counts=True
     )
@@ -18,32 +20,66 @@ def number_by_size(labels: np.ndarray, first: int) -> np.ndarray:
 
 
 def overlaps(old: np.ndarray, new: np.ndarray) -> list[tuple[int, int, int]]:
-    """(old topic, new topic, documents in both), largest first; then the older topic first."""
+    """(old id, new group, documents in both), largest first; then the older id first.
+
+    >>> overlaps(np.array([5, 6, 6, NO_GROUP]), np.array([0, 0, 0, 1]))
+    [(6, 0, 2), (5, 0, 1)]
+    """
     known = old > NO_TERMS
-    pairs, counts = np.unique(old[known].astype(np.int64) << 32 | new[known], return_counts=True)
-    order = np.argsort(-counts, kind="stable")
-    columns = pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, counts[order]
+    columns = _pairs(old[known], new[known])
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
-def inherit(old: np.ndarray, groups: np.ndarray, named: Set[int], next_id: int) -> np.ndarray:
-    """Each document's topic, given its ``old`` one and its group in a new partition.
+def commonest(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each group, the value that most of its rows have, not counting ``NO_GROUP``.
 
-    A group takes the id of the topic it overlaps most, if that is free and the overlap is a third
-    of either. Other groups get ids from ``next_id``. A topic that the user ``named`` chooses
-    first, and keeps its documents rather than vanish into a group that is about something else.
+    >>> commonest(np.array([0, 0, 0, 1]), np.array([4, 9, 9, NO_GROUP])).tolist()
+    [9, -1]
     """
-    shared = overlaps(old, groups)
-    old_sizes = np.bincount(old[old > NO_TERMS])
-    group_sizes = np.bincount(groups, old > NO_TERMS)
-    heirs = np.full(len(group_sizes), NO_TOPIC, np.int32)
-    taken = set()
-    for topic, group, count in sorted(shared, key=lambda pair: pair[0] not in named):
-        size = group_sizes[group] if topic in named else min(group_sizes[group], old_sizes[topic])
-        if heirs[group] == NO_TOPIC and topic not in taken and count >= LEAST_SHARE * size:
-            heirs[group] = topic
-            taken.add(topic)
-    topics = np.where(np.isin(old, list(named - taken - {NO_TERMS})), old, heirs[groups])
-    fresh = topics == NO_TOPIC
-    topics[fresh] = number_by_size(groups[fresh], next_id)
-    return topics
+    found = np.full(groups.max(initial=-1) + 1, NO_GROUP, np.int32)
+    group, value, _ = _pairs(groups[values != NO_GROUP], values[values != NO_GROUP])
+    present, first = np.unique(group, return_index=True)
+    found[present] = value[first]
+    return found
+
+
+def heirs(old: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each group, the ``old`` id that it takes, or ``NO_GROUP``.
+
+    That is the id it overlaps most, if that is free and the overlap is a third of either.
+
+    >>> heirs(np.array([5, 5, 5, 6]), np.array([0, 0, 1, 2])).tolist()
+    [5, -1, 6]
+    """
+    old_sizes = np.bincount(old[old > NO_TERMS]).tolist()
+    sizes = np.bincount(groups, old > NO_TERMS).tolist()
+    found, taken = [NO_GROUP] * len(sizes), set()
+    for former, group, count in overlaps(old, groups):
+        enough = count >= LEAST_SHARE * min(sizes[group], old_sizes[former])
+        if enough and found[group] == NO_GROUP and former not in taken:
+            found[group] = former
+            taken.add(former)
+    return np.array(found, np.int32)
+
+
+def carried(old: np.ndarray, new: np.ndarray, late: np.ndarray) -> np.ndarray:
+    """The paths of ``late`` documents, which follow most of those that had their ``old`` groups.
+
+    >>> carried(np.array([[3, 1, 5]]), np.array([[4, 2, 5]]), np.array([[3, 1, 5], [3, 8, 9]]))
+    array([[4, 2, 5],
+           [4, 8, 9]])
+    """
+    found = late.copy()
+    for layer in range(late.shape[1]):
+        known = np.isin(late[:, layer], old[:, layer])
+        successor = commonest(old[:, layer], new[:, layer])[late[known, layer]]
+        ids, examples = np.unique(new[:, layer], return_index=True)
+        found[known, : layer + 1] = new[examples[ids.searchsorted(successor)], : layer + 1]
+    return found
+
+
+def _pairs(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct pairs and their counts, commonest first."""
+    pairs, counts = np.unique(a.astype(np.int64) << 32 | b, return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    return pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, counts[order]

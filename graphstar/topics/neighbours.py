@@ -47,21 +47,45 @@ def unit_rows(vectors: Vectors) -> Vectors:
     return rows
 
 
-def nearest(rows: Vectors, k: int) -> Neighbours:
-    """Up to ``k`` other rows of positive similarity for each of ``unit_rows``' rows."""
+def nearest(rows: Vectors, k: int, among: int = 0) -> Neighbours:
+    """Up to ``k`` other rows of positive similarity for each of ``unit_rows``' rows.
+
+    Rows that are only a part, ``among`` more, get no more than their share of the effort.
+    """
     found = Neighbours.none(rows.shape[0], k)
     if isinstance(rows, np.ndarray):
         _search_cells(rows, found)
     else:
-        _search_terms(rows, found)
+        _search_terms(rows, found, among or rows.shape[0])
     return found
 
 
-def _search_terms(rows: sparse.csr_array, found: Neighbours) -> None:
+def search_nearby(
+    rows: Vectors, days: np.ndarray, span: float, wanted: np.ndarray, found: Neighbours
+) -> None:
+    """Find the ``wanted`` rows' neighbours again, among those dated within about a ``span``.
+
+    In a large collection, the like stories of other months would crowd out a document's own.
+    """
+    order = np.argsort(days, kind="stable")[: np.isfinite(days).sum()]
+    calendar, start = days[order], 0
+    while start < len(order):
+        stop = max(calendar.searchsorted(calendar[start] + 2 * span), start + _BLOCK_ROWS)
+        own = order[start:stop]
+        low, high = calendar.searchsorted([calendar[start] - span / 2, days[own[-1]] + span / 2])
+        near = order[low:high]
+        if (chosen := np.flatnonzero(wanted[own])).size:
+            local = nearest(unit_rows(rows[near]), found.rows.shape[1], len(days))
+            found.rows[own[chosen]] = near[local.rows[chosen + start - low]]
+            found.similarities[own[chosen]] = local.similarities[chosen + start - low]
+        start = stop
+
+
+def _search_terms(rows: sparse.csr_array, found: Neighbours, among: int) -> None:
     """Read each term's heaviest postings; a row shares its budget by squared weight."""
     count = rows.shape[0]
     postings = _postings(rows)
-    budget = _POSTINGS_IN_ALL / count + _POSTINGS_PER_ROW + _POSTINGS_PER_TERM * rows.nnz / count
+    budget = _POSTINGS_IN_ALL / among + _POSTINGS_PER_ROW + _POSTINGS_PER_TERM * rows.nnz / count
     vectors = rows.indptr, rows.indices, rows.data
 
     def scan(span: slice) -> None:

@@ -1,28 +1,29 @@
-"""Finds the topics of a set of vectors."""
+"""Finds the topics of a set of documents, at their natural scale or at one that is asked for."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from graphstar.core.similarity import Vectors
-from graphstar.topics.centroids import members, reassigned, squared_sums
-from graphstar.topics.communities import Network, communities, settled
-from graphstar.topics.neighbours import Neighbours, nearest, unit_rows
-from graphstar.topics.scale import EMBEDDINGS, TERMS, Kind, Pieces, natural_groups
+from graphstar.topics.communities import communities, renumbered, settled
+from graphstar.topics.joining import joined
+from graphstar.topics.scale import Pieces, best_resolution, consensus, natural_groups
+from graphstar.topics.space import Space
+from graphstar.topics.splitting import halved
 
-_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 6, 20
-_LINKS_IN_ALL = 3_000_000
 _PIECE_RESOLUTION = 64
 _ROWS_PER_RESOLUTION = 400
 _FEW_ROWS = 1000
+_BROADEST_TOPICS = 0.7
+_AREA_STEP = 0.6
 _LEVEL_STEP = 2
+_LARGEST_SHARE = 1 / 5
 
 
 class Partition(NamedTuple):
-    """Each row's topic, from 0, and how many topics one level broader and one finer would give."""
+    """Each row's topic and ``broad`` group, from 0; and the topics of the neighbouring levels."""
 
     labels: np.ndarray
+    broad: np.ndarray
     broader: int
     finer: int
 
@@ -36,91 +37,89 @@ class _Level(NamedTuple):
         return int(self.labels.max()) + 1
 
 
-def find_topics(vectors: Vectors, level: int = 0) -> Partition:
-    """Partition distinct, non-empty rows into topics; a higher ``level`` gives finer ones.
+def find_topics(space: Space, level: int = 0, count: int = 0) -> Partition:
+    """Partition the rows into about ``count`` topics, or else at a ``level``: higher is finer.
 
-    Levels are nested: each splits the topics of the one before. The result depends on the rows
-    and their order alone, and time and memory are about linear. See docs/topic-method.md.
+    Levels are nested: each splits the topics of the one before. Time and memory are about linear.
+
+    >>> find_topics(Space.of(np.eye(3, dtype="f"))).labels.tolist()
+    [0, 1, 2]
     """
-    count = vectors.shape[0]
-    if count < 2:
-        return Partition(np.zeros(count, np.int32), count, count)
-    unit = unit_rows(vectors)
-    kind = EMBEDDINGS if isinstance(unit, np.ndarray) else TERMS
-    background = _background(unit, kind)
-    k = min(max(_LINKS_IN_ALL // count, _FEWEST_NEIGHBOURS), _MOST_NEIGHBOURS)
-    network = _network(nearest(unit, k), background, kind)
-    if not network.volumes.any():
-        return Partition(np.arange(count, dtype=np.int32), count, count)
-    levels = {0: _natural(unit, network, background, kind)}
+    if not space.network.volumes.any():
+        each = np.arange(len(space.copies), dtype=np.int32)
+        return Partition(joined(space, each, count or len(each)), each, len(each), len(each))
+    natural, broad = _natural(space)
+    levels = {0: natural}
     for step in range(1, level + 2):
-        levels[step] = _finer(unit, network, levels[step - 1], refine=step <= level)
+        levels[step] = _finer(space, levels[step - 1], refine=step <= level)
     for step in range(-1, level - 2, -1):
-        levels[step] = _broader(network, levels[step + 1])
-    return Partition(levels[level].labels, levels[level - 1].topics, levels[level + 1].topics)
+        levels[step] = _broader(space, levels[step + 1])
+    labels = _about(space, count) if count else levels[level].labels
+    return Partition(labels, broad, levels[level - 1].topics, levels[level + 1].topics)
 
 
-def _background(unit: Vectors, kind: Kind) -> float:
-    """The similarity that means nothing: the mean of all pairs, or a prior where they are few."""
-    count = unit.shape[0]
-    total = squared_sums(unit, np.zeros(count, np.int32))[0] - count
-    pairs = count * (count - 1)
-    # A high mean is soon believed, since some models find all texts alike.
-    imagined = 10 if total > pairs * kind.unrelated else 200
-    mean = (total + imagined * kind.unrelated) / (pairs + imagined)
-    return min(mean, kind.unrelated) if kind is TERMS else mean
+def catch_alls(space: Space, labels: np.ndarray) -> np.ndarray:
+    """Which groups hold over a fifth of a collection that is large enough to be told apart.
+
+    >>> catch_alls(Space.of(np.eye(2, dtype="f"), copies=np.array([900, 100])), np.arange(2))
+    array([ True, False])
+    """
+    sizes = np.bincount(labels, space.copies)
+    return (sizes > _LARGEST_SHARE * sizes.sum()) & (sizes.sum() >= _FEW_ROWS)
 
 
-def _network(neighbours: Neighbours, background: float, kind: Kind) -> Network:
-    """Each row shares a weight of one among its neighbours, most of it to the nearest."""
-    count, k = neighbours.rows.shape
-    excess = np.maximum(neighbours.similarities - np.float32(max(background, 0)), 0)
-    excess /= np.maximum(excess[:, :1], 1e-30)
-    weights = excess.copy()
-    for _ in range(kind.sharpness - 1):
-        weights *= excess
-    weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1)
-    starts = np.arange(count + 1, dtype=np.int32) * k
-    links = sparse.csr_array((weights.ravel(), neighbours.rows.ravel(), starts), (count, count))
-    return Network.of(links + links.T)
-
-
-def _natural(unit: Vectors, network: Network, background: float, kind: Kind) -> _Level:
-    """Level 0, chosen among groupings of small pieces and then settled row by row."""
-    count = unit.shape[0]
-    piece, finest = np.arange(count, dtype=np.int32), count / 2
+def _natural(space: Space) -> tuple[_Level, np.ndarray]:
+    """Level 0 and the broad groups, chosen among groupings of small pieces, then settled by row."""
+    network, count = space.network, len(space.copies)
+    piece, finest = np.arange(count, dtype=np.int32), max(count / 2, 1)
     if count > _FEW_ROWS:
         finest = max(_PIECE_RESOLUTION, count / _ROWS_PER_RESOLUTION)
         piece = communities(network, finest)
-    sums = members(piece) @ unit
-    pieces = Pieces(network.contracted(piece), sums, np.bincount(piece), background, kind)
-    labels, resolution = natural_groups(pieces, finest)
-    return _Level(_refined(unit, network, settled(network, resolution, labels[piece])), resolution)
+    sums, sizes = space.sums(piece), np.bincount(piece)
+    pieces = Pieces(network.contracted(piece), sums, sizes, space.background, space.kind)
+    best = best_resolution(pieces, finest)
+    resolution = max(best, _BROADEST_TOPICS)
+    groups, resolution = natural_groups(pieces, resolution)
+    labels = space.refined(settled(network, resolution, groups[piece]))
+    wide = min(best, _AREA_STEP * resolution)
+    broad = space.refined(settled(network, wide, consensus(pieces.network, wide)[piece]))
+    while (parts := halved(space, labels, catch_alls(space, labels))).max() > labels.max():
+        labels = space.refined(parts, network.within(labels))
+    return _Level(labels, resolution), broad
 
 
-def _refined(unit: Vectors, network: Network, labels: np.ndarray) -> np.ndarray:
-    """A centroid knows more words than a few neighbours do; embeddings gain nothing from it."""
-    return labels if isinstance(unit, np.ndarray) else reassigned(unit, network, labels)
+def _about(space: Space, count: int) -> np.ndarray:
+    """Bisect for the lowest resolution that gives enough groups, not counting the crumbs."""
+    low, high = 0.05, 4.0 * count
+    found = communities(space.network, high)
+    for _ in range(8):
+        middle = (low * high) ** 0.5
+        labels = communities(space.network, middle, found)
+        if (np.bincount(labels) > len(labels) / count / 10).sum() >= count:
+            found, high = labels, middle
+        else:
+            low = middle
+    return space.refined(joined(space, space.refined(found), count))
 
 
-def _finer(unit: Vectors, network: Network, level: _Level, refine: bool) -> _Level:
+def _finer(space: Space, level: _Level, refine: bool) -> _Level:
     """Raise the resolution until some topic splits. Refining does not change their number."""
-    inside = network.within(level.labels)
+    inside = space.network.within(level.labels)
     found = level
     while found.topics <= level.topics and found.resolution < len(level.labels):
         resolution = found.resolution * _LEVEL_STEP
         found = _Level(communities(inside, resolution), resolution)
     if found.topics <= level.topics:
         return level
-    return found._replace(labels=_refined(unit, inside, found.labels)) if refine else found
+    return found._replace(labels=space.refined(found.labels, inside)) if refine else found
 
 
-def _broader(network: Network, level: _Level) -> _Level:
+def _broader(space: Space, level: _Level) -> _Level:
     """Undo local splits, or else lower the resolution until some linked topics join."""
-    topics = network.contracted(level.labels)
+    topics = space.network.contracted(level.labels)
     resolution = level.resolution
-    joined = communities(topics, resolution)
-    while joined.max() + 1 == level.topics and resolution > 1e-3:
+    groups = communities(topics, resolution)
+    while groups.max() + 1 == level.topics and resolution > 1e-3:
         resolution /= _LEVEL_STEP
-        joined = communities(topics, resolution)
-    return _Level(joined[level.labels], resolution)
+        groups = communities(topics, resolution)
+    return _Level(renumbered(groups[level.labels]), resolution)

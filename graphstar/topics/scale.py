@@ -9,19 +9,7 @@ from graphstar.core.similarity import Vectors
 from graphstar.parallel import in_threads
 from graphstar.topics.centroids import squared_sums
 from graphstar.topics.communities import Network, communities, renumbered
-
-
-class Kind(NamedTuple):
-    """The settings for one kind of vector; docs/topic-method.md gives their reasons."""
-
-    sharpness: int  # the power of similarity that weighs a link
-    reach: float  # how much cohesion rewards size: 0 not at all, 1 for every pair
-    emphasis: float  # the power of cohesion beside coverage
-    unrelated: float  # a similarity that unrelated documents seldom pass
-
-
-TERMS = Kind(sharpness=2, reach=0.6, emphasis=0.45, unrelated=0.08)
-EMBEDDINGS = Kind(sharpness=6, reach=0.1, emphasis=0.22, unrelated=0.25)
+from graphstar.topics.space import EMBEDDINGS, Kind
 
 _BROADEST = 0.35
 _STEP = 2**0.5
@@ -64,17 +52,19 @@ class Pieces(NamedTuple):
         return np.where(sound, kept, kept / 1000) * np.maximum(cohesion, 1e-9) ** self.kind.emphasis
 
 
-def natural_groups(pieces: Pieces, finest: float) -> tuple[np.ndarray, float]:
-    """The pieces' topics, and the resolution, ``finest`` at most, that suits the whole set."""
-    resolution = _best_resolution(pieces, finest)
-    labels = _consensus(pieces.network, resolution)
+def natural_groups(pieces: Pieces, resolution: float) -> tuple[np.ndarray, float]:
+    """The pieces' topics, and the resolution at which they hold together."""
+    labels = consensus(pieces.network, resolution)
     if pieces.kind is EMBEDDINGS and _is_arbitrary(pieces, labels):
         return communities(pieces.network, 0, labels), _BROADEST
     return _split(pieces, labels, resolution), resolution
 
 
-def _best_resolution(pieces: Pieces, finest: float) -> float:
-    """Resolutions that score nearly as well are averaged in: a close race causes no jump."""
+def best_resolution(pieces: Pieces, finest: float) -> float:
+    """The resolution, ``finest`` at most, that suits the whole set.
+
+    Those that score nearly as well are averaged in, so that a close race causes no jump.
+    """
     steps = np.log(finest / _BROADEST) // np.log(_STEP)
     resolutions = _BROADEST * _STEP ** np.arange(steps, -1, -1)
     score = partial(pieces.scores, parents=np.zeros(len(pieces.sizes), np.int32))
@@ -83,7 +73,7 @@ def _best_resolution(pieces: Pieces, finest: float) -> float:
     return float(np.exp(np.average(np.log(resolutions), weights=weights)))
 
 
-def _consensus(network: Network, resolution: float) -> np.ndarray:
+def consensus(network: Network, resolution: float) -> np.ndarray:
     """Communities made from the groups that stay together in several runs near ``resolution``."""
     nudges = np.geomspace(0.8, 1.25, _RUNS)
 

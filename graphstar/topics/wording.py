@@ -10,7 +10,6 @@ from typing import NamedTuple
 import regex
 
 from graphstar.document import Document
-from graphstar.text.cleaning import clean_content
 from graphstar.text.memo import Memo
 from graphstar.text.tokens import (
     EDGE_SIGNS,
@@ -60,7 +59,7 @@ def read(document: Document, analyzer: Analyzer, characters: int) -> tuple[Token
         given = _given_tokens(analyzer)
         uses = (given[term] * (1 + (count > 2)) for term, count in commonest[: characters // 10])
         return (*chain.from_iterable(uses), GAP)
-    text = clean_content(document, analyzer.cleaning)[0]
+    text = analyzer.parts(document).own
     if len(text) > characters:
         text = _LAST_CHUNK.sub("", text[: characters + 1])
     if document.title:
