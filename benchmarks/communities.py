@@ -26,6 +26,7 @@ from graphstar.core.duplicates import carriers
 from graphstar.core.similarity import Vectors, squared_norms
 from graphstar.topics import partition, scale
 from graphstar.topics.communities import Network, communities
+from graphstar.topics.space import Space
 
 CORPORA = ("tr23", "bbc", "tweets269", "arxiv")
 # NetworkX takes many minutes beyond this.
@@ -75,15 +76,14 @@ def recorded_problems(vectors: Vectors) -> list[tuple[sparse.csr_array, float]]:
     def record(
         network: Network, resolution: float, start: np.ndarray | None = None, seed: int = 0
     ) -> np.ndarray:
-        shape = (len(network.volumes),) * 2
-        links = sparse.csr_array((network.weights, network.others, network.starts), shape).copy()
+        links = network.matrix().copy()
         # The libraries take a node's volume from its links, so a loop stands for those cut off.
         cut = (network.volumes - links.sum(axis=1)).clip(0).round(4)
         problems.append(((links + sparse.diags_array(cut)).astype(np.float32).tocsr(), resolution))
         return communities(network, resolution, start, seed)
 
     with patch.object(partition, "communities", record), patch.object(scale, "communities", record):
-        partition.find_topics(vectors)
+        partition.find_topics(Space.of(vectors))
     return problems
 
 

@@ -31,6 +31,11 @@ def selected(usual: Sequence[str]) -> Sequence[str]:
     return os.environ.get("GRAPHSTAR_BENCH_ONLY", "").replace(",", " ").split() or usual
 
 
+def narrowed(usual: Sequence[str]) -> list[str]:
+    """Those of the usual ones that are ``selected``."""
+    return [name for name in usual if name in selected(usual)]
+
+
 def ours(*arguments: object) -> Cost:
     """Run a graphstar command."""
     return _measure("graphstar", arguments, {})

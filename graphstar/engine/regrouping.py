@@ -43,6 +43,10 @@ class Regrouping(NamedTuple):
 
         before, digests = state.paths(rows), state.digests.buffer[rows, 0]
         paths = np.where(before[:, [TOPIC]] == NO_TERMS, NO_GROUP, before)
+        for layer in range(len(LAYERS)) if start is Start.ANEW else ():
+            # A rebuild mends whatever has been written into the paths by other means.
+            known = [group["id"] for group in stored.groups([layer])]
+            paths[~np.isin(paths[:, layer], known), layer] = NO_GROUP
         anchors, anchored = _anchors(state, stored, header)
         scales = None
         if stored.header.documents and _scale(settings) != _scale(stored.header.settings):

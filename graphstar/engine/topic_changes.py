@@ -113,7 +113,7 @@ class TopicTracker:
         self._describe(stale, distinct, records, known, anew)
         change.topics += [
             record for group, record in records.items()
-            if not record.items() <= known.get(group, {}).items()
+            if refit or not record.items() <= known.get(group, {}).items()
         ]  # fmt: skip
         return living[differs.any(axis=1)]
 
@@ -160,11 +160,16 @@ class TopicTracker:
         for group in stale:
             size = records[group]["size"]
             records[group] |= {"_words": NO_TERMS_LABEL, "_typical": [], "_described": size}
+
+        def above(group: int, topic: int) -> str:
+            sizes = state.sizes.buffer
+            return words.get(topic, "") if sizes[group] < sizes[topic] else ""
+
         for layer in (TOPIC, AREA, SUBTOPIC):
             groups = {
                 group: Group(
                     members,
-                    words.get(records[group]["parent"], "") if layer == SUBTOPIC else "",
+                    above(group, records[group]["parent"]) if layer == SUBTOPIC else "",
                     "" if anew else words.get(group, ""),
                 )
                 for group, members in rows_by_group(rows, paths[:, layer]).items()

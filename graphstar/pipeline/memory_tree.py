@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from graphstar.document import Document
-from graphstar.layers import LAYERS, TOPIC
+from graphstar.layers import SUBTOPIC, TOPIC
 from graphstar.pipeline.corpus import Corpus
 from graphstar.pipeline.grouping import days_of, forms_of, members_of
 from graphstar.pipeline.linking import Linked
@@ -62,9 +62,14 @@ class MemoryTree:
 
     def _describe(self, layer: int) -> dict[int, Description]:
         linked, paths = self._linked, self.paths
-        above = self.described(TOPIC) if layer == len(LAYERS) - 1 else None
+        topics = self.described(TOPIC) if layer == SUBTOPIC else {}
+        sizes = np.bincount(paths[linked.distinct].ravel())
+
+        def above(group: int, topic: int) -> str:
+            return topics[topic].words if topics and sizes[group] < sizes[topic] else ""
+
         groups = {
-            key: Group(rows, above[paths[rows[0], TOPIC]].words if above else "")
+            key: Group(rows, above(key, paths[rows[0], TOPIC]))
             for key, rows in rows_by_group(linked.distinct, paths[linked.distinct, layer]).items()
         }
 

@@ -13,12 +13,13 @@ from graphstar.core.unit import unit_rows
 from graphstar.document import Document
 from graphstar.text.tokens import Analyzer
 from graphstar.text.weights import Vocabulary
+from graphstar.topics.centroids import products_of
 from graphstar.topics.keywords import Keywords
 from graphstar.topics.labels import label_keys, worded
 
 NO_TERMS_LABEL = "(no terms)"
 
-_COUNTED, _READ, _TYPICAL = 1000, 10, 5  # documents of a group
+_COUNTED, _COMPARED, _READ, _TYPICAL = 1000, 100, 10, 5  # documents of a group
 _SHOWN_TERMS = 6
 _GROUPS_AT_ONCE = 256
 
@@ -34,7 +35,10 @@ class Source(NamedTuple):
 
 
 class Group(NamedTuple):
-    """The ``rows`` of its distinct documents, its parent's label, and how it is described now."""
+    """The ``rows`` of its distinct documents, and how it is described now.
+
+    The words ``above``, of a parent that has other parts too, tell it from none of those.
+    """
 
     rows: np.ndarray
     above: str = ""
@@ -98,7 +102,7 @@ class _Draft(NamedTuple):
         vectors = source.vectors[group.rows]
         chosen = np.argsort(fingerprints(vectors), kind="stable")[:_COUNTED]
         rows, unit = group.rows[chosen], unit_rows(vectors[chosen])
-        fit = (unit @ unit.sum(axis=0)).round(4)
+        fit = _centrality(unit)
         above = label_keys(group.above, source.analyzer)
         keywords = Keywords.of(source.counts[rows], source.vocabulary, above)
         shown = np.argsort(-fit, kind="stable")[:_READ].tolist()
@@ -119,6 +123,13 @@ class _Draft(NamedTuple):
 
         places = sorted(range(min(_READ, len(self.rows))), key=worth, reverse=True)
         return [int(self.rows[self.shown[place]]) for place in places[:_TYPICAL]]
+
+
+def _centrality(unit: Vectors) -> np.ndarray:
+    """How like the others each row is. A few near copies count for no more than any neighbours."""
+    alike = products_of(unit, unit[:_COMPARED])
+    np.fill_diagonal(alike, alike.mean())
+    return np.minimum(alike, 2 * alike.mean()).mean(axis=1).round(4)
 
 
 def _unordered(label: str) -> frozenset[str]:

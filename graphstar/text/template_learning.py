@@ -21,7 +21,9 @@ FEWEST_HOLDERS = 10
 _SAMPLE_CHARACTERS, _MOST_CHARACTERS = 1_000_000, 8000
 _LEAST_SHARE = 0.01
 _MOST_PHRASES = 2000
-_TELLING = 0.025  # mean cosine of the rest of the holders' texts, beyond that of any two
+# The mean cosine of the rest of the holders' texts, beyond that of any two, at which a phrase tells
+# their subject. One that much of the collection holds needs more.
+_TELLING, _TELLING_PER_SHARE = 0.05, 0.75
 _MATERIAL = 0.05  # of the documents
 _NOTICEABLE = 0.15  # of a document
 
@@ -121,7 +123,7 @@ def _telling(
         if chosen.any():
             rows = _unit_rows(texts, plain) if rows is None else rows
             likeness[chosen] = _likeness(holders[np.flatnonzero(chosen)], rows, rows is not rest)
-    return likeness > _TELLING
+    return likeness > _TELLING + _TELLING_PER_SHARE * holders.sum(axis=1) / len(texts)
 
 
 def _unit_rows(texts: list[str], plain: Analyzer) -> sparse.csr_array:
@@ -139,11 +141,11 @@ def _likeness(holders: sparse.csr_array, rows: sparse.csr_array, unshared: bool)
         sets[holders.indices[start:end].tobytes()].append(place)
     mean, found = rows.mean(axis=0), np.zeros(holders.shape[0])
     squares, filled = rows.power(2), rows.astype(bool)
+    mass = squares.mean(axis=0)
     for places in sets.values():
         some = holders[places[:1]].indices
         total, square, count = (x[some].sum(axis=0) for x in (rows, squares, filled))
         terms = (count < len(some) / 2) if unshared else slice(None)
-        pairs = (total**2 - square)[terms].sum() / (len(some) - 1)
-        usual = len(some) * np.square(mean[terms]).sum()
-        found[places] = (pairs - usual) / max(square[terms].sum(), 1e-9)
+        own = (total**2 - square)[terms].sum() / (len(some) - 1) / max(square[terms].sum(), 1e-9)
+        found[places] = own - np.square(mean[terms]).sum() / max(mass[terms].sum(), 1e-9)
     return found

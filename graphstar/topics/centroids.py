@@ -44,6 +44,16 @@ def products(vectors: Vectors, groups: sparse.csr_array, asked: sparse.csr_array
     return _paired(groups @ vectors, vectors, entry_rows(asked), asked.indices.astype(np.int64))
 
 
+def products_of(first: Vectors, second: Vectors) -> np.ndarray:
+    """The product of every row of the first with every row of the second.
+
+    >>> products_of(members(np.array([0, 0])), members(np.array([0, 1]))).tolist()
+    [[1.0, 1.0]]
+    """
+    found = first @ second.T
+    return found if isinstance(found, np.ndarray) else found.toarray()
+
+
 def entry_rows(matrix: sparse.csr_array) -> np.ndarray:
     """The row of each stored entry.
 

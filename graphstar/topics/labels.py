@@ -6,15 +6,18 @@ from functools import cache
 from itertools import chain, islice
 from operator import attrgetter
 from textwrap import shorten
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from graphstar.document import Document
 from graphstar.text.tokens import Analyzer, is_run, term_key
 from graphstar.text.weights import Vocabulary
-from graphstar.topics.keywords import Keywords
 from graphstar.topics.phrases import Passage
 from graphstar.topics.wording import Token, is_fragment, read
+
+if TYPE_CHECKING:
+    from graphstar.topics.keywords import Keywords
 
 _PHRASES = 4
 _WIDTH = 52

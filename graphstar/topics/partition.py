@@ -13,7 +13,7 @@ from graphstar.topics.splitting import halved
 _PIECE_RESOLUTION = 64
 _ROWS_PER_RESOLUTION = 400
 _FEW_ROWS = 1000
-_BROADEST_TOPICS = 0.7
+_BROADEST_TOPICS, _USUAL_ROWS = 0.7, 8000
 _AREA_STEP = 0.6
 _LEVEL_STEP = 2
 _LARGEST_SHARE = 1 / 5
@@ -78,7 +78,8 @@ def _natural(space: Space) -> tuple[_Level, np.ndarray]:
     sums, sizes = space.sums(piece), np.bincount(piece)
     pieces = Pieces(network.contracted(piece), sums, sizes, space.background, space.kind)
     best = best_resolution(pieces, finest)
-    resolution = max(best, _BROADEST_TOPICS)
+    # A reader of more documents can use more topics.
+    resolution = max(best, _BROADEST_TOPICS * np.clip(count / _USUAL_ROWS, 1, 6) ** 0.6)
     groups, resolution = natural_groups(pieces, resolution)
     labels = space.refined(settled(network, resolution, groups[piece]))
     wide = min(best, _AREA_STEP * resolution)

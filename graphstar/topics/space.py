@@ -25,10 +25,11 @@ class Kind(NamedTuple):
     reach: float  # how much cohesion rewards size: 0 not at all, 1 for every pair
     emphasis: float  # the power of cohesion beside coverage
     unrelated: float  # a similarity that unrelated documents seldom pass
+    close: float  # one that only texts of one kind reach
 
 
-TERMS = Kind(sharpness=2, reach=0.6, emphasis=0.45, unrelated=0.08)
-EMBEDDINGS = Kind(sharpness=5, reach=0.1, emphasis=0.22, unrelated=0.25)
+TERMS = Kind(sharpness=2, reach=0.6, emphasis=0.45, unrelated=0.08, close=0.5)
+EMBEDDINGS = Kind(sharpness=5, reach=0.1, emphasis=0.22, unrelated=0.25, close=0.8)
 
 
 class Space(NamedTuple):
@@ -48,7 +49,7 @@ class Space(NamedTuple):
         apart: np.ndarray | None = None,
         copies: np.ndarray | None = None,
     ) -> Space:
-        """From non-empty rows and their dates, or NaN. Rows that are ``apart`` get no links.
+        """From non-empty rows and their dates, or NaN. Those ``apart`` get only close links.
 
         >>> Space.of(np.eye(2, dtype="f")).network.volumes
         array([0., 0.])
@@ -123,7 +124,7 @@ def _weights(
 ) -> np.ndarray:
     """One for each row's nearest neighbour, and far less for those that are less like it."""
     excess = np.maximum(neighbours.similarities - np.float32(max(background, 0)), 0)
-    excess[apart[:, None] | apart[neighbours.rows]] = 0
+    excess[(apart[:, None] | apart[neighbours.rows]) & (neighbours.similarities < kind.close)] = 0
     excess /= np.maximum(excess.max(axis=1, keepdims=True), 1e-30)
     weights = excess.copy()
     for _ in range(kind.sharpness - 1):

@@ -4,7 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from graphstar.topics.centroids import entry_rows, members, products, squared_sums
+from graphstar.core.similarity import Vectors
+from graphstar.core.unit import unit_rows
+from graphstar.topics.centroids import entry_rows, members, products, products_of, squared_sums
 from graphstar.topics.communities import Network, communities, renumbered
 from graphstar.topics.space import Space
 
@@ -14,6 +16,7 @@ _SAME_THING = 0.8
 _BIAS = 3
 _LEAST_KEPT = 0.5
 _DEPTH = 3
+_SAMPLE, _VARIED, _LOOSE = 600, 1.15, 0.04
 
 
 def subtopics(space: Space, topics: np.ndarray) -> np.ndarray:
@@ -41,11 +44,14 @@ def subtopics(space: Space, topics: np.ndarray) -> np.ndarray:
 def halved(space: Space, labels: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """The ``chosen`` groups in as few parts as their links suggest, unless they are one thing.
 
-    >>> space = Space.of(np.eye(2, dtype="f"))
-    >>> halved(space, np.array([0, 0]), np.array([True])).tolist()
-    [0, 1]
+    >>> rows = np.repeat(np.eye(2, dtype="f"), 9, axis=0).repeat(9, axis=1)
+    >>> halved(Space.of(rows), np.zeros(18, np.int32), np.array([True])).max().item()
+    1
     """
-    found, waiting = labels, chosen[labels]
+    varied = [
+        g for g in np.flatnonzero(chosen) if _is_varied(space.unit, np.flatnonzero(labels == g))
+    ]
+    found, waiting = labels, np.isin(labels, varied)
     for resolution in 0.25 * 1.3 ** np.arange(7):
         if not waiting.any():
             break
@@ -72,6 +78,31 @@ def correlations(space: Space, labels: np.ndarray, pairs: sparse.csr_array) -> n
     # One row has no spread of its own, so the other side's stands for it.
     spread_a, spread_b = (np.where(sizes[x] > 1, spread[x], spread[y]) for x, y in ((a, b), (b, a)))
     return between / (spread_a * spread_b)
+
+
+def _is_varied(unit: Vectors, rows: np.ndarray) -> bool:
+    """Whether some pairs of rows are more alike than if their entries were dealt out at random."""
+    if len(rows) < 3:
+        return False
+    real, chance = unit[rows[:: 1 + len(rows) // _SAMPLE]], np.random.default_rng(0)
+    if isinstance(real, np.ndarray):
+        real = real - real.mean(axis=0)
+        dealt = chance.permuted(real, axis=0)
+    else:
+        order = chance.permutation(real.nnz)
+        dealt = sparse.csr_array(
+            (real.data[order], real.indices[order], real.indptr.copy()), real.shape
+        )
+        dealt.sum_duplicates()
+    alike, by_chance = map(_similarities, (real, dealt))
+    # Short texts that have hardly a word in common look random, and are anything but one thing.
+    loose = not isinstance(real, np.ndarray) and alike.mean() < _LOOSE
+    return bool(loose or alike.var() > _VARIED * by_chance.var())
+
+
+def _similarities(vectors: Vectors) -> np.ndarray:
+    unit = unit_rows(vectors)
+    return products_of(unit, unit)[np.triu_indices(unit.shape[0], 1)]
 
 
 def _parts(inside: Network, labels: np.ndarray, resolution: float) -> np.ndarray:

@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-_SPANS = 2.0 ** np.arange(-1, 9)  # days
+_SPANS = 2.0 ** np.arange(-1, 5)  # days
 _SAMPLE = 5000
 _FEWEST_DATED = 30
 # A document's burstiness is the share of its links that are close in time, beyond chance.
 _STEADY, _BURSTY = 0.25, 0.5
+_CLUMPED = 0.9
 _LEAST_KEPT = 0.02
 
 
@@ -65,6 +66,24 @@ def bursts(
     span = float(max(_SPANS, key=lambda span: excess(span, sample)[0].sum()))
     burstiness, chance = excess(span, slice(None))
     burstiness /= np.maximum(1 - chance, 0.1)
+    burstiness = np.maximum(burstiness, _CLUMPED * _clumping(neighbours, weights, days, span))
     for _ in range(2):
         burstiness = (shares * burstiness[neighbours]).sum(axis=1)
     return span, np.clip((burstiness - _STEADY) / (_BURSTY - _STEADY), 0, 1)
+
+
+def _clumping(
+    neighbours: np.ndarray, weights: np.ndarray, days: np.ndarray, span: float
+) -> np.ndarray:
+    """The share of each row's neighbours that closely follow another of them, beyond chance.
+
+    An event that has happened several times has most of its neighbours in the other bursts.
+    """
+
+    def following(dates: np.ndarray) -> np.ndarray:
+        return (np.diff(np.sort(dates)) <= span / 4).mean(axis=1)
+
+    chance = following(np.random.default_rng(0).choice(days, (_SAMPLE, neighbours.shape[1]))).mean()
+    return (following(np.where(weights > 0, days[neighbours], np.nan)) - chance) / max(
+        1 - chance, 0.5
+    )

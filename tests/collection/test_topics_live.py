@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from graphstar import NotFoundError
-from graphstar.topics.lineage import inherit
+from graphstar.topics.lineage import heirs
 
 ORIGAMI = [
     "Origami folders crease washi into kusudama and tessellations",
@@ -95,16 +95,13 @@ def test_a_removed_documents_words_leave_the_label(collection, news):
 
 
 @pytest.mark.parametrize(
-    ("old", "groups", "named", "expected"),
+    ("old", "groups", "expected"),
     [
-        ([1, 1, 1, 2, 2, 0], [5, 5, 5, 3, 3, 3], set(), [1, 1, 1, 2, 2, 2]),
-        ([1, 1, 1, 1, 1], [0, 0, 1, 1, 1], set(), [9, 9, 1, 1, 1]),
-        ([1, 1, 1, 2, 2], [0, 0, 0, 0, 0], set(), [1, 1, 1, 1, 1]),
-        ([1, 1, 1, 2, 2], [0, 0, 0, 0, 0], {2}, [2, 2, 2, 2, 2]),
-        ([1, 1, 1, 1, 2], [0, 0, 0, 0, 0], {2}, [1, 1, 1, 1, 2]),
-        ([1, 1, 2, 2], [0, 0, 0, 0], {1, 2}, [1, 1, 2, 2]),
+        ([1, 1, 1, 2, 2, -1], [1, 1, 1, 0, 0, 0], [2, 1]),
+        ([1, 1, 1, 1, 1], [0, 0, 1, 1, 1], [-1, 1]),
+        ([1, 1, 1, 2, 2], [0, 0, 0, 0, 0], [1]),
     ],
-    ids=["same", "split", "merge", "named leads", "named is not swallowed", "two names"],
+    ids=["same", "split", "merge"],
 )
-def test_ids_pass_to_the_heir(old, groups, named, expected):
-    assert inherit(np.array(old, np.int32), np.array(groups), named, 9).tolist() == expected
+def test_ids_pass_to_the_heir(old, groups, expected):
+    assert heirs(np.array(old, np.int32), np.array(groups)).tolist() == expected

@@ -64,7 +64,7 @@ both_ways = pytest.mark.parametrize("how", ["stored", "backup"])
 
 
 def own(row):
-    marks = ("center", "degree", "star", "stars", "similarity", "topic", "label")
+    marks = ("center", "degree", "star", "stars", "similarity", "topic", "topic_path", "label")
     return {name: value for name, value in row.items() if name not in marks}
 
 
@@ -163,4 +163,4 @@ def test_a_kill_at_any_commit_leaves_what_the_next_command_finishes(load, connec
         assert run(work) == -signal.SIGKILL
         met.update(query(tickets, HEADER))
         assert (picture(tickets), tickets.profile("printers")) == whole
-    assert met == {(1, "staging"), (2, "applying"), (2, "ready")}
+    assert met == {(1, "staging"), (FORMAT, "applying"), (FORMAT, "ready")}

@@ -10,7 +10,8 @@ def test_a_collections_properties():
         *("weighting", "language", "max_edges", "level", "stop_words", "clean", "tokenizer"),
         *("dimensions", "documents", "edges", "_uid", "_token", "_profile_changes", "_fitted"),
         *("_gone", "_drift", "_refreshed", "_next_topic", "_broader", "_finer", "_updated"),
-        *("_cursors", "_columns", "_language_settled"),
+        *("_cursors", "_columns", "_language_settled", "wanted_topics", "dates", "_templates"),
+        *("_blank", "_event_days", "_date_weight"),
     }
 
 

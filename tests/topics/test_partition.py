@@ -14,10 +14,16 @@ from graphstar.text.counts import count_terms
 from graphstar.text.records import read_documents
 from graphstar.text.tokens import Analyzer
 from graphstar.text.weights import Vocabulary, weigh
+from graphstar.topics import partition
 from graphstar.topics.centroids import reassigned, squared_sums
 from graphstar.topics.communities import Network, communities
 from graphstar.topics.neighbours import nearest, unit_rows
-from graphstar.topics.partition import find_topics
+from graphstar.topics.space import Space
+from graphstar.topics.tree import Members, arrange
+
+
+def find_topics(vectors, level=0):
+    return partition.find_topics(Space.of(vectors), level)
 
 
 def tfidf(texts):
@@ -83,8 +89,8 @@ def test_one_subject_is_not_shattered(make, count):
 @both_kinds
 @pytest.mark.parametrize("count", [0, 1])
 def test_no_document_or_one(make, count):
-    labels, broader, finer = find_topics(make([0])[:count])
-    assert (labels.tolist(), broader, finer) == ([0] * count, count, count)
+    tree = arrange(Members(make([0])[:count], np.ones(count), np.zeros(count), np.zeros(count)))
+    assert (tree.paths.tolist(), tree.broader, tree.finer) == ([[2, 1, 3]] * count, count, count)
 
 
 @both_kinds
@@ -166,11 +172,11 @@ def test_strays_return_to_their_centroid_and_no_group_vanishes():
     truth = subjects([40] * 3).astype(np.int32)
     rows = unit_rows(worded(truth))
     labels = np.concatenate([[3], (truth[1:10] + 1) % 3, truth[10:]], dtype=np.int32)
-    mended = reassigned(rows, Network.of(rows @ rows.T), labels)
+    mended = reassigned(rows, Network.of(rows @ rows.T), labels, 0.2)
     assert mended.tolist() == [3, *truth[1:]]
 
 
-@pytest.mark.parametrize(("name", "least"), [("tweet89", 0.83), ("bbc", 0.72)])
+@pytest.mark.parametrize(("name", "least"), [("tweet89", 0.83), ("googlenews-t", 0.78)])
 def test_real_topics_are_good_and_survive_a_twentieth_going(data, name, least):
     documents = read_documents(data / f"{name}.jsonl.gz")
     scores = []
