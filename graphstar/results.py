@@ -33,8 +33,8 @@ class DocumentRow(DocumentColumns):
     similarity: float
     stars: list[str]
     topic: int
-    topic_path: list[int]
     label: str
+    topic_path: list[int]
 
 
 class NeighbourRow(TypedDict):

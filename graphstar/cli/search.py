@@ -136,4 +136,6 @@ def _brief(hit: graphstar.Hit) -> Row:
 
     title = headline(hit.document.title, hit.document.text)
     row = replace(hit, label=None, document=replace(hit.document, title=title)).row()
-    return {name: value for name, value in row.items() if name not in ("text", "terms")}
+    return {
+        name: value for name, value in row.items() if name not in ("text", "terms", "topic_path")
+    }

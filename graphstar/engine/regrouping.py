@@ -1,6 +1,7 @@
 """What a regrouping starts from: the documents, their present places, names and former scales."""
 
 import io
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +32,13 @@ class Regrouping(NamedTuple):
     scales: bytes | None  # the layouts to remember, if the scale changes
 
     @classmethod
-    def of(cls, state: State, stored: Reader, header: Header, start: Start) -> Regrouping:
-        """Leaving a scale remembers where the documents were, and coming back restores that."""
+    def of(
+        cls, state: State, stored: Reader, header: Header, start: Start, arrived: Sequence[str] = ()
+    ) -> Regrouping:
+        """Leaving a scale remembers where the documents were, and coming back restores that.
+
+        Documents that have just ``arrived`` were placed by a few votes, which is not held to.
+        """
         rows, living = state.distinct(), state.cover.living()
         groups, settings = state.cover.group(rows), header.settings
         member = np.full(state.hashes.size, -1)
@@ -43,11 +49,13 @@ class Regrouping(NamedTuple):
 
         before, digests = state.paths(rows), state.digests.buffer[rows, 0]
         paths = np.where(before[:, [TOPIC]] == NO_TERMS, NO_GROUP, before)
+        anchors, anchored = _anchors(state, stored, header)
+        fresh = np.isin(rows, state.rows(arrived)) & (members.copies == 1)
+        paths[_voted(paths, fresh, list(anchors))] = NO_GROUP
         for layer in range(len(LAYERS)) if start is Start.ANEW else ():
             # A rebuild mends whatever has been written into the paths by other means.
             known = [group["id"] for group in stored.groups([layer])]
             paths[~np.isin(paths[:, layer], known), layer] = NO_GROUP
-        anchors, anchored = _anchors(state, stored, header)
         scales = None
         if stored.header.documents and _scale(settings) != _scale(stored.header.settings):
             layouts = _unpacked(stored.layouts())
@@ -86,6 +94,13 @@ def _anchors(
             text = anchored[group] = anchor_of(state, group).to_text()
         anchors[group] = Anchor.from_text(text)
     return anchors, anchored
+
+
+def _voted(paths: np.ndarray, fresh: np.ndarray, named: list[int]) -> np.ndarray:
+    """Those ``fresh`` rows that have joined an older topic, and no named group."""
+    topics = paths[:, TOPIC] + 1
+    older = 2 * np.bincount(topics, fresh) <= np.bincount(topics)
+    return fresh & older[topics] & ~np.isin(paths, named).any(axis=1)
 
 
 def _scale(settings: Settings) -> str:

@@ -17,7 +17,7 @@ from graphstar.topics.tree import Start
 
 def refresh_topics(client: Client, scale: dict[str, Any]) -> Change:
     """Revise the tree, perhaps at another ``scale``."""
-    while (change := _refresh(client, scale, [])) is None:
+    while (change := _refresh(client, scale, [], [])) is None:
         pass
     return change
 
@@ -28,7 +28,7 @@ def refresh_if_due(
     """Refresh once a twentieth of the documents has changed; a tenth in a large collection."""
     if header.drift < max(1, header.documents // 20, header.documents // 10 - 1000):
         return change
-    later = _refresh(client, {}, documents)
+    later = _refresh(client, {}, documents, change.added)
     return change if later is None else followed_by(change, later)
 
 
@@ -51,12 +51,15 @@ def followed_by(change: Change, later: Change) -> Change:
     )
 
 
-def _refresh(client: Client, scale: dict[str, Any], documents: list[Document]) -> Change | None:
+def _refresh(
+    client: Client, scale: dict[str, Any], documents: list[Document], arrived: list[str]
+) -> Change | None:
     """The tree is found outside the lock, and dropped if another one or a new name came first."""
 
     def look(stored: Reader) -> tuple[State, Regrouping, dict[int, str | None]]:
         state, header = client.state(stored), replace(stored.header, **scale)
-        return state, Regrouping.of(state, stored, header, Start.REVISED), stored.anchors()
+        asked = Regrouping.of(state, stored, header, Start.REVISED, arrived)
+        return state, asked, stored.anchors()
 
     state, asked, anchors = client.read(look)
     tree = asked.tree()

@@ -1,7 +1,7 @@
 """Describes groups of one layer: a label for each, and its most typical documents."""
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +19,8 @@ from graphstar.topics.labels import label_keys, worded
 
 NO_TERMS_LABEL = "(no terms)"
 
-_COUNTED, _COMPARED, _READ, _TYPICAL = 1000, 100, 10, 5  # documents of a group
-_SHOWN_TERMS = 6
+_COUNTED, _COMPARED, _READ, _TYPICAL = 500, 50, 8, 5  # documents of a group
+_SHOWN_TERMS = 4
 _GROUPS_AT_ONCE = 256
 
 
@@ -74,15 +74,18 @@ def describe(
     # Those with a label come first, so that a newcomer cannot take it from them.
     order = sorted(groups, key=lambda key: (not groups[key].words, -len(groups[key].rows), key))
     for start in range(0, len(order), _GROUPS_AT_ONCE):
-        drafts = {key: _Draft.of(groups[key], source) for key in order[start:][:_GROUPS_AT_ONCE]}
+        drafts = {
+            key: _Draft.of(groups[key], source) for key in order[start : start + _GROUPS_AT_ONCE]
+        }
         rows = np.concatenate([draft.rows[draft.shown] for draft in drafts.values()])
         read = dict(zip(rows.tolist(), source.documents(rows), strict=True))
         for key, draft in drafts.items():
             documents = [read[row] for row in draft.rows[draft.shown].tolist()]
             words = draft.words if _unordered(draft.words) not in used else ""
             if not words:
-                labels = list(islice(worded(draft.keywords, documents, source.analyzer), 8))
-                words = next((one for one in labels if _unordered(one) not in used), labels[0])
+                words = next(labels := worded(draft.keywords, documents, source.analyzer))
+                free = (one for one in chain([words], labels) if _unordered(one) not in used)
+                words = next(free, words)
             used.add(_unordered(words))
             found[key] = Description(words, draft.typical(documents, source.analyzer))
     return found

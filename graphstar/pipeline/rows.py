@@ -24,8 +24,8 @@ def document_row(document: Document, place: Placement, stars: list[str], label: 
         "similarity": place.similarity,
         "stars": stars,
         "topic": place.topic,
-        "topic_path": place.topic_path,
         "label": label,
+        "topic_path": place.topic_path,
     }
     row |= document_columns(document, vector=document.vector is not None)
     return cast(DocumentRow, row)

@@ -38,7 +38,7 @@ def learn_templates(documents: Sequence[Document], analyzer: Analyzer) -> str:
     """
     plain = analyzer.with_templates("")
     texts = _sample(documents, plain) if analyzer.cleaning else []
-    held = [set(chain.from_iterable(map(phrases, set(text.split("\n"))))) for text in texts]
+    held = [set(chain.from_iterable(phrases(text))) for text in texts]
     least = max(FEWEST_HOLDERS, _LEAST_SHARE * len(texts))
     counts = Counter(chain.from_iterable(held))
     common = [phrase for phrase, n in counts.items() if n >= least and set(phrase) != {"0"}]

@@ -5,7 +5,7 @@ A phrase is four words in a row, or a whole line that is shorter, with all numbe
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -13,9 +13,11 @@ from xxhash import xxh3_64_intdigest
 FORMS = 2**20  # Term keys below this number stand for forms.
 
 _WORDS_IN_PHRASE = 4
-_SHORTEST_RUN = 6  # words; a shorter one is set aside only if it is nearly all of its line
+_SHORTEST_RUN, _MOST = 6, 0.7  # Shorter runs are set aside only if they are most of their line.
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+_ZEROS = re.compile("00+")
 
 type Phrase = tuple[str, ...]
 
@@ -28,16 +30,31 @@ class Parts(NamedTuple):
     form: int = 0
 
 
-def phrases(line: str) -> Iterator[Phrase]:
-    """The phrases of one line, in order.
+class _Folding(dict[int, str]):
+    """For ``str.translate``: letters in lower case, digits as 0, and spaces between the words."""
 
-    >>> list(phrases("Order 17 has now shipped")), list(phrases("## Steps"))
-    ([('order', '0', 'has', 'now'), ('0', 'has', 'now', 'shipped')], [('steps',)])
+    def __missing__(self, code: int) -> str:
+        sign = chr(code)
+        folded = sign.lower() if sign.isalpha() else "0" if _WORD.match(sign) else " "
+        self[code] = folded = f" {folded} " if _IS_UNSPACED(sign) else folded
+        return folded
+
+
+_FOLDING = _Folding({ord("\n"): "\n"})
+
+
+def phrases(text: str) -> Iterator[list[Phrase]]:
+    r"""The phrases of each line, in order.
+
+    >>> list(phrases("Order 17 has now shipped\n## Steps"))
+    [[('order', '0', 'has', 'now'), ('0', 'has', 'now', 'shipped')], [('steps',)]]
     """
-    words = [word.lower() if word.isalpha() else "0" for word in _WORD.findall(line)]
-    if len(words) < _WORDS_IN_PHRASE:
-        return iter([tuple(words)] if words else [])
-    return zip(words, words[1:], words[2:], words[3:], strict=False)
+    for line in _ZEROS.sub("0", text.translate(_FOLDING)).split("\n"):
+        words = line.split()
+        if len(words) < _WORDS_IN_PHRASE:
+            yield [tuple(words)] if words else []
+        else:
+            yield list(zip(words, words[1:], words[2:], words[3:], strict=False))
 
 
 class Templates:
@@ -56,9 +73,9 @@ class Templates:
         if not self._lines:
             return Parts(text, "")
         own, asides, leaders = [], [], set()
-        for line in text.split("\n"):
-            found = list(phrases(line))
-            if self._ranks.keys().isdisjoint(found):
+        known = self._ranks.keys()
+        for line, found in zip(text.split("\n"), phrases(text), strict=True):
+            if known.isdisjoint(found):
                 own.append(line)
                 continue
             kept, aside, leader = self._split_line(line, found)
@@ -69,7 +86,7 @@ class Templates:
         if not asides:
             return Parts(text, "")
         parts = Parts("\n".join(own).strip(), "\n".join(asides))
-        said = sum(map(_is_telling, _WORD.findall(parts.own)))
+        said = len([*islice(filter(_is_telling, _WORD.finditer(parts.own)), 3)])
         if said > 2 or 8 * said > len(_WORD.findall(parts.asides)):
             return parts
         name = "\n".join(sorted(leaders)).encode(errors="replace")
@@ -77,25 +94,26 @@ class Templates:
 
     def _split_line(self, line: str, found: list[Phrase]) -> tuple[str, str, str]:
         """What is kept of a line, what is set aside, and the commonest of its phrases."""
-        words = list(_WORD.finditer(line))
-        covered, rank = [False] * len(words), len(self._lines)
-        for start, phrase in enumerate(found):
-            if phrase in self._ranks:
-                covered[start : start + len(phrase)] = [True] * len(phrase)
-                rank = min(rank, self._ranks[phrase])
-        least = 1 if sum(covered) >= 0.7 * len(words) else _SHORTEST_RUN
-        kept, aside, done = [], [], 0
-        for is_covered, run in groupby(range(len(words)), covered.__getitem__):
-            places = list(run)
-            if is_covered and len(places) >= least:
-                start = words[places[0]].start() if places[0] else 0
-                end = words[places[-1] + 1].start() if places[-1] + 1 < len(words) else len(line)
-                kept.append(line[done:start])
-                aside.append(line[start:end])
-                done = end
-        return ". ".join(filter(None, [*kept, line[done:]])), " ".join(aside), self._lines[rank]
+        ranks = list(map(self._ranks.get, found))
+        leader = self._lines[min(rank for rank in ranks if rank is not None)]
+        if None not in ranks:
+            return "", line, leader
+        runs: list[list[int]] = []
+        for start in (place for place, rank in enumerate(ranks) if rank is not None):
+            if not runs or start > runs[-1][1]:
+                runs.append([start, start])
+            runs[-1][1] = start + _WORDS_IN_PHRASE
+        if sum(stop - start for start, stop in runs) < _MOST * (len(found) + _WORDS_IN_PHRASE - 1):
+            runs = [run for run in runs if run[1] - run[0] >= _SHORTEST_RUN]
+        if not runs:
+            return line, "", leader
+        starts = [0, *[word.start() for word in _WORD.finditer(line)][1:], len(line)]
+        cuts = [0, *(starts[end] for run in runs for end in run), len(line)]
+        pieces = [line[start:stop] for start, stop in pairwise(cuts)]
+        return ". ".join(filter(None, pieces[::2])), " ".join(pieces[1::2]), leader
 
 
-def _is_telling(word: str) -> bool:
+def _is_telling(found: re.Match[str]) -> bool:
     """Whether a word is more than a name or a number filled in, or a little word beside one."""
+    word = found[0]
     return word.isalpha() and not word[0].isupper() and (len(word) > 3 or not word.isascii())

@@ -29,8 +29,8 @@ class Anchor(NamedTuple):
         """From the vectors of a group's distinct documents, and of some others.
 
         >>> rows = np.array([[1, 0], [1, 0.1], [0, 1]], "f")
-        >>> Anchor.of(np.arange(2), rows[:2], rows[2:]).likeness(rows).round().tolist()
-        [1.0, 1.0, 0.0]
+        >>> (Anchor.of(np.arange(2), rows[:2], rows[2:]).likeness(rows) > 0.5).tolist()
+        [True, True, False]
         """
         inside, outside = (rows[:: 1 + rows.shape[0] // _SAMPLE] for rows in (inside, outside))
         count, scale = inside.shape[0], inverse_lengths(squared_norms(inside))

@@ -1,13 +1,18 @@
 """What the sums of groups of unit vectors tell: how alike groups are, and where a row fits best."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 
 from graphstar.core.similarity import Vectors
 from graphstar.kernels import kernel
+from graphstar.parallel import in_threads
 from graphstar.topics.communities import Network
 
 _ROUNDS = 4
+_SETTLED = 0.02  # of the rows have moved
+_BLOCK_ENTRIES = 50_000
 
 
 def members(labels: np.ndarray) -> sparse.csr_array:
@@ -78,14 +83,30 @@ def reassigned(
         linked = groups @ links
         rows, offered = linked.indices, entry_rows(linked)
         own = labels[rows] == offered
-        fit = _cosines(*map(_parts, (unit, groups, linked)), unit.data, unit.shape[1], own)
+        fit = _fits(unit, groups, linked, own)
         fit *= (linked.data / volumes[rows] + 0.05) ** trust
         firsts = groups.indices[groups.indptr[:-1]]
         anchors = _best(labels[rows[own]], fit[own], rows[own], firsts)
         moved = _best(rows, fit, offered, labels.copy())
         moved[anchors] = labels[anchors]
-        labels = moved
+        labels, changed = moved, np.count_nonzero(moved != labels)
+        if changed < _SETTLED * len(labels):
+            break
     return labels
+
+
+def _fits(
+    unit: sparse.csr_array, groups: sparse.csr_array, asked: sparse.csr_array, own: np.ndarray
+) -> np.ndarray:
+    found, parts = np.zeros(asked.nnz), tuple(map(_parts, (unit, groups, asked)))
+    entries = np.linspace(0, asked.nnz, min(asked.nnz // _BLOCK_ENTRIES, 8) + 2)[:-1]
+    cuts = [*asked.indptr.searchsorted(entries).tolist(), asked.shape[0]]
+
+    def fill(span: tuple[int, int]) -> None:
+        _cosines(parts, unit.data, unit.shape[1], own, span, found)
+
+    list(in_threads(fill, list(pairwise(cuts))))
+    return found
 
 
 def _best(keys: np.ndarray, fit: np.ndarray, values: np.ndarray, into: np.ndarray) -> np.ndarray:
@@ -160,13 +181,13 @@ def _multiply(
 
 @kernel()
 def _cosines(
-    vectors: tuple, groups: tuple, asked: tuple, weights: np.ndarray, width: int, own: np.ndarray
-) -> np.ndarray:
+    parts: tuple, weights: np.ndarray, width: int, own: np.ndarray, span: tuple, found: np.ndarray
+) -> None:
     """Cosines with centroids that are raised to the power 3/4, lest a few words be all of them."""
-    starts, terms = vectors
-    found, held = np.zeros(len(asked[1])), np.empty(width + 1, np.uint32)
+    vectors, groups, asked = parts
+    (starts, terms), held = vectors, np.empty(width + 1, np.uint32)
     total, damped = np.zeros(width, np.float32), np.zeros(width, np.float32)
-    for group in range(len(groups[0]) - 1):
+    for group in range(span[0], span[1]):
         rows = groups[1][groups[0][group] : groups[0][group + 1]]
         size, square = _add_up(vectors, weights, rows, total, held), 0.0
         for term in held[:size]:
@@ -187,4 +208,3 @@ def _cosines(
             found[place] = product / np.sqrt(max(square - lost, 1e-3))
         for term in held[:size]:
             total[term] = damped[term] = 0
-    return found

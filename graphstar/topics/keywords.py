@@ -9,9 +9,9 @@ from scipy import sparse
 from graphstar.text.templates import FORMS
 from graphstar.text.weights import Vocabulary
 
-_FAIR_SHARE, _LEAST_SHARE = 0.1, 0.06
+_FAIR_SHARE, _LEAST_SHARE = 0.12, 0.08
 _MOST_SURPRISE = 4.0
-_CANDIDATES = 24
+_CANDIDATES = 16
 _COVERED = 0.5  # what a document counts for once it holds a chosen term
 _DAMPED = 0.3
 _STILL_GOOD = 0.6

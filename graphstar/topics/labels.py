@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _PHRASES = 4
 _WIDTH = 52
 _CANDIDATES = 12
+_OTHER_LABELS = 8
 # A group is read up to the first budget, shared among its documents within the other two.
 _GROUP_CHARACTERS, _FEWEST_CHARACTERS, _MOST_CHARACTERS = 16_000, 400, 800
 _SEARCHED_CHARACTERS, _COMPARED_CHARACTERS = 10_000, 200_000
@@ -98,7 +99,7 @@ def worded(keywords: Keywords, documents: Sequence[Document], analyzer: Analyzer
         if key in present and key not in ignored
     }
     ranked = [(score, keys[place]) for score, place in keywords.covering(fitness)]
-    for skipped in range(max(1, len(ranked) - 2)):
+    for skipped in range(min(max(1, len(ranked) - 2), _OTHER_LABELS)):
         passage.ignored = ignored
         yield _phrased(passage, ranked[:2] + ranked[2 + skipped :], documents, analyzer)
         passage = Passage(rows)

@@ -83,7 +83,7 @@ def _natural(space: Space) -> tuple[_Level, np.ndarray]:
     groups, resolution = natural_groups(pieces, resolution)
     labels = space.refined(settled(network, resolution, groups[piece]))
     wide = min(best, _AREA_STEP * resolution)
-    broad = space.refined(settled(network, wide, consensus(pieces.network, wide)[piece]))
+    broad = consensus(pieces.network, wide)[piece]
     while (parts := halved(space, labels, catch_alls(space, labels))).max() > labels.max():
         labels = space.refined(parts, network.within(labels))
     return _Level(labels, resolution), broad

@@ -97,9 +97,9 @@ def _gaining(
         return links / np.maximum(volumes, 1e-9), others / (volumes.sum() or 1)
 
     links, chance = np.subtract(shares(group), shares(source))
-    exists = np.isin(proposed, source)
+    exists, noise = np.isin(proposed, source), price.noise / np.sqrt(sizes)
     gain = links - resolution * chance
-    gain -= np.where(exists[group], price.moving, price.founding) + price.noise / np.sqrt(sizes)
+    gain -= np.where(exists[group], price.moving + noise, price.founding + noise / 4)
     moving = (gain > 0) & (source != proposed[group])
     # A new group needs its largest cell, or it would be made of scraps.
     exists |= moving[commonest(fresh, cell)]

@@ -14,7 +14,7 @@ from graphstar.topics.timing import Pace, bursts
 
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 8, 30
 _LINK_TRUST = 0.2
-_LINKS_IN_ALL = 3_000_000
+_LINKS_IN_ALL = 1_500_000
 _COMMON_TERMS, _MANY_ROWS = 0.6, 20_000
 
 

@@ -13,7 +13,7 @@ from graphstar.topics.space import Space
 # The correlation of two groups' means, above which they are one thing. Parts were chosen to
 # differ, and the smaller they are the more they seem to: the bias makes up for that.
 _SAME_THING = 0.8
-_BIAS = 3
+_BIAS = 4.5
 _LEAST_KEPT = 0.5
 _DEPTH = 3
 _SAMPLE, _VARIED, _LOOSE = 600, 1.15, 0.04

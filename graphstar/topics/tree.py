@@ -22,8 +22,8 @@ from graphstar.topics.timing import Pace
 
 _PRICES = {
     AREA: Price(moving=0.15, founding=0.05, noise=0.0, crowding=0.7),
-    TOPIC: Price(moving=0.07, founding=0.0, noise=0.3, crowding=0.7),
-    SUBTOPIC: Price(moving=0.1, founding=0.03, noise=0.3, crowding=2.5),
+    TOPIC: Price(moving=0.12, founding=0.0, noise=0.5, crowding=0.75),
+    SUBTOPIC: Price(moving=0.15, founding=0.05, noise=0.5, crowding=2.0),
 }
 
 

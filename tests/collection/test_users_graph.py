@@ -119,9 +119,9 @@ def test_cypher_cannot_write(collection):
 def test_a_later_format_is_refused(collection, cypher, part):
     collection.add(["oil prices"])
     cypher(
-        "MATCH (c:StarCollection {name: $name}) SET c[$part] = 3", name=collection.name, part=part
+        "MATCH (c:StarCollection {name: $name}) SET c[$part] = 99", name=collection.name, part=part
     )
-    with pytest.raises(ServerError, match=rf"{part} 3.*Upgrade"):
+    with pytest.raises(ServerError, match=rf"{part} 99.*Upgrade"):
         collection.add(["more"])
 
 

@@ -164,3 +164,23 @@ def test_a_kill_at_any_commit_leaves_what_the_next_command_finishes(load, connec
         met.update(query(tickets, HEADER))
         assert (picture(tickets), tickets.profile("printers")) == whole
     assert met == {(1, "staging"), (FORMAT, "applying"), (FORMAT, "ready")}
+
+
+@pytest.mark.parametrize("is_field", [True, False], ids=["field", "property"])
+def test_format_2_gains_a_tree_and_frees_the_name_of_the_path(collection, cypher, news, is_field):
+    collection.add(news)
+    collection.rename_topic(1, "Named")
+    before = {row["id"]: row["topic"] for row in collection.export()}
+    for statement in (
+        "MATCH (g:StarArea|StarSubtopic {collection: $c}) DETACH DELETE g",
+        "MATCH (t:StarTopic {collection: $c}) REMOVE t.layer, t.parent, t._anchor, t._typical",
+        "MATCH (d:StarDocument {collection: $c}) SET d.topic_path = 'a/' + d.id, "
+        "d._fields = d._fields + CASE WHEN $field THEN ['topic_path'] ELSE [] END",
+        "MATCH (c:StarCollection {name: $c}) SET c.format = 2, c._token = 'other'",
+    ):
+        cypher(statement, c=collection.name, field=is_field)
+    rows = collection.export()
+    assert {row["id"]: row["topic"] for row in rows} == before
+    assert all(row["user_topic_path"] == f"a/{row['id']}" for row in rows)
+    assert collection.show_topic(1)["label"] == "Named"
+    assert collection.verify().problems == []
