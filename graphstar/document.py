@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+import orjson
+from xxhash import xxh3_64_intdigest
+
 if TYPE_CHECKING:
     import numpy as np
 
@@ -60,3 +63,14 @@ class Document:
 def latest(documents: Iterable[Document]) -> datetime | None:
     """The newest date among some documents."""
     return max((document.date for document in documents if document.date), default=None)
+
+
+def content_digest(document: Document) -> int:
+    """A 64-bit hash of what makes a document's vector. Samples of texts are drawn in its order.
+
+    >>> content_digest(Document("a", "It jams")) == content_digest(Document("b", "It jams"))
+    True
+    """
+    vector = b"" if document.vector is None else document.vector.tobytes()
+    indexed = orjson.dumps((document.content, document.terms), option=orjson.OPT_SORT_KEYS)
+    return xxh3_64_intdigest(indexed + vector)

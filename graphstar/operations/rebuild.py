@@ -13,15 +13,13 @@ from graphstar.operations.client import Client
 from graphstar.operations.refresh import followed_by
 from graphstar.pipeline.corpus import Corpus
 from graphstar.pipeline.encoding import Embedder
-from graphstar.pipeline.settings import Settings
+from graphstar.pipeline.settings import VECTORS, Settings
 from graphstar.pipeline.sweep import sweep
 from graphstar.progress import log
 from graphstar.results import Change, ThresholdRow
 from graphstar.store.reader import Reader
-from graphstar.text.template_learning import have_changed
+from graphstar.text.template_learning import SAMPLE, have_changed
 from graphstar.topics.tree import Start
-
-_CHECKED = 1000  # documents
 
 
 def rebuild(
@@ -51,13 +49,15 @@ def relearn_if_due(client: Client, change: Change, scheduler: str | None) -> Cha
     """After a refit or a refresh, refit with other templates if a sample shows a need for them."""
 
     def look(stored: Reader) -> tuple[list[Document], Settings]:
+        if not stored.settings.clean or stored.settings.model == VECTORS:
+            return [], stored.settings
         state = client.state(stored)
         living = state.cover.living()
         _, firsts = np.unique(state.digests.buffer[living, 0], return_index=True)
-        return stored.documents(state.names(living[firsts[:_CHECKED]])), stored.settings
+        return stored.documents(state.names(living[firsts[:SAMPLE]])), stored.settings
 
     sample, settings = client.read(look)
-    if not have_changed(sample, settings.analyzer):
+    if not have_changed(sample, settings.analyzer, margin=1 if change.refitted else 2):
         return change
     try:
         later = rebuild(client, {}, scheduler, Start.REVISED)

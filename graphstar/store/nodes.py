@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 from xxhash import xxh3_64_intdigest
 
-from graphstar.document import Document
+from graphstar.document import Document, content_digest
 from graphstar.fields import inner_name, is_ours, outer_name
 from graphstar.results import Event, Placement
 from graphstar.store.properties import Properties
@@ -63,9 +63,7 @@ class DocumentNode(NamedTuple):
 
 def digests(document: Document) -> tuple[int, int]:
     """Hashes of what makes the document's vector, and of all of it."""
-    vector = b"" if document.vector is None else document.vector.tobytes()
-    indexed = orjson.dumps((document.content, document.terms), option=orjson.OPT_SORT_KEYS)
-    content = xxh3_64_intdigest(indexed + vector)
+    content = content_digest(document)
     return content >> 1, _whole_digest(document, content)
 
 

@@ -6,9 +6,8 @@ from itertools import accumulate, chain
 
 import numpy as np
 from scipy import sparse
-from xxhash import xxh3_64_intdigest
 
-from graphstar.document import Document
+from graphstar.document import Document, content_digest
 from graphstar.keytable import factorize
 from graphstar.text.counts import count_terms
 from graphstar.text.templates import Phrase, Templates, phrases
@@ -50,8 +49,10 @@ def learn_templates(documents: Sequence[Document], analyzer: Analyzer) -> str:
     return learned if _matters(texts, "", learned) else ""
 
 
-def have_changed(documents: Sequence[Document], analyzer: Analyzer) -> bool:
+def have_changed(documents: Sequence[Document], analyzer: Analyzer, margin: float = 1) -> bool:
     """Whether the analyzer's templates read these documents much otherwise than their own would.
+
+    A ``margin`` above 1 asks for that much more, so that a close case is not decided to and fro.
 
     >>> have_changed([Document("a", "It jams")], Analyzer())
     False
@@ -59,12 +60,13 @@ def have_changed(documents: Sequence[Document], analyzer: Analyzer) -> bool:
     learned = learn_templates(documents, analyzer)
     if learned == analyzer.templates:
         return False
-    return _matters(_sample(documents, analyzer.with_templates("")), analyzer.templates, learned)
+    texts = _sample(documents, analyzer.with_templates(""))
+    return _matters(texts, analyzer.templates, learned, margin)
 
 
 def _sample(documents: Sequence[Document], plain: Analyzer) -> list[str]:
     """Distinct texts, drawn by their hashes. A long one gives its start and its end."""
-    hashes = np.fromiter((_hash(one.content) for one in documents), np.uint64, len(documents))
+    hashes = np.fromiter(map(content_digest, documents), np.uint64, len(documents))
     chosen = (documents[row] for row in np.unique(hashes, return_index=True)[1][:SAMPLE].tolist())
     half, texts, size = _MOST_CHARACTERS // 2, [], 0
     for document in chosen:
@@ -75,20 +77,16 @@ def _sample(documents: Sequence[Document], plain: Analyzer) -> list[str]:
     return list(dict.fromkeys(filter(None, texts)))
 
 
-def _hash(text: str) -> int:
-    return xxh3_64_intdigest(text.encode(errors="replace"))
-
-
 def _listed(found: list[Phrase]) -> str:
     return "\n".join(map(" ".join, found))
 
 
-def _matters(texts: list[str], before: str, after: str) -> bool:
+def _matters(texts: list[str], before: str, after: str, margin: float = 1) -> bool:
     """Whether enough texts gain or lose a form, or a noticeable part of their own words."""
     if before == after:
         return False
     old, new = Templates(before), Templates(after)
-    enough = max(_MATERIAL * len(texts), 1)
+    enough = max(margin * _MATERIAL * len(texts), 1)
 
     def differs(text: str) -> bool:
         a, b = old.split(text), new.split(text)

@@ -18,6 +18,7 @@ _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _ZEROS = re.compile("00+")
+_STOPS = (".", "!", "?")
 
 type Phrase = tuple[str, ...]
 
@@ -72,7 +73,7 @@ class Templates:
         """A text that has no words of its own, but for names and numbers, is kept whole."""
         if not self._lines:
             return Parts(text, "")
-        own, asides, leaders = [], [], set()
+        own, asides, leaders, filled_in = [], [], set(), []
         known = self._ranks.keys()
         for line, found in zip(text.split("\n"), phrases(text), strict=True):
             if known.isdisjoint(found):
@@ -83,11 +84,11 @@ class Templates:
             if aside:
                 asides.append(aside)
                 leaders.add(leader)
+                filled_in.append(kept)
         if not asides:
             return Parts(text, "")
         parts = Parts("\n".join(own).strip(), "\n".join(asides))
-        said = len([*islice(filter(_is_telling, _WORD.finditer(parts.own)), 3)])
-        if said > 2 or 8 * said > len(_WORD.findall(parts.asides)):
+        if not _is_filled_in(parts, filled_in):
             return parts
         name = "\n".join(sorted(leaders)).encode(errors="replace")
         return Parts(text, "", 1 + xxh3_64_intdigest(name) % (FORMS - 1))
@@ -113,7 +114,19 @@ class Templates:
         return ". ".join(filter(None, pieces[::2])), " ".join(pieces[1::2]), leader
 
 
+def _is_filled_in(parts: Parts, gaps: list[str]) -> bool:
+    """Whether a text's own words are only what stands in the ``gaps`` of its template's lines.
+
+    Those are names and numbers, and the odd word that lies between two of them.
+    """
+    said = list(islice(filter(_is_telling, _WORD.finditer(parts.own)), 3))
+    if not said:
+        return True
+    few = len(said) < 3 and 8 * len(said) <= len(_WORD.findall(parts.asides))
+    within = all(any(word[0] in gap for gap in gaps) for word in said)
+    return few and within and not any(parts.own.startswith(_STOPS, word.end()) for word in said)
+
+
 def _is_telling(found: re.Match[str]) -> bool:
-    """Whether a word is more than a name or a number filled in, or a little word beside one."""
     word = found[0]
     return word.isalpha() and not word[0].isupper() and (len(word) > 3 or not word.isascii())

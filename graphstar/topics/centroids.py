@@ -201,10 +201,10 @@ def _cosines(
             product, lost = np.float32(0), np.float32(0)
             for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
                 term = np.uint32(terms[entry])
-                rest = np.maximum(total[term] - weights[entry], np.float32(0))
+                rest = np.abs(total[term] - weights[entry])
                 rest = np.sqrt(rest * np.sqrt(rest))
                 product += weights[entry] * rest
                 lost += damped[term] ** 2 - rest * rest
-            found[place] = product / np.sqrt(max(square - lost, 1e-3))
+            found[place] = product / np.sqrt(np.maximum(square - lost, 1e-3))
         for term in held[:size]:
             total[term] = damped[term] = 0

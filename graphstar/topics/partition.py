@@ -14,7 +14,7 @@ _PIECE_RESOLUTION = 64
 _ROWS_PER_RESOLUTION = 400
 _FEW_ROWS = 1000
 _BROADEST_TOPICS, _USUAL_ROWS = 0.7, 8000
-_AREA_STEP = 0.6
+_AREA_STEP, _FEWEST_BROAD = 0.6, 4
 _LEVEL_STEP = 2
 _LARGEST_SHARE = 1 / 5
 
@@ -82,11 +82,19 @@ def _natural(space: Space) -> tuple[_Level, np.ndarray]:
     resolution = max(best, _BROADEST_TOPICS * np.clip(count / _USUAL_ROWS, 1, 6) ** 0.6)
     groups, resolution = natural_groups(pieces, resolution)
     labels = space.refined(settled(network, resolution, groups[piece]))
-    wide = min(best, _AREA_STEP * resolution)
-    broad = consensus(pieces.network, wide)[piece]
+    broad = _broad(pieces, min(best, _AREA_STEP * resolution), resolution)[piece]
     while (parts := halved(space, labels, catch_alls(space, labels))).max() > labels.max():
         labels = space.refined(parts, network.within(labels))
     return _Level(labels, resolution), broad
+
+
+def _broad(pieces: Pieces, resolution: float, limit: float) -> np.ndarray:
+    """The groups at a resolution, or at one nearer the ``limit`` if they are too few."""
+    while True:
+        groups, resolution = consensus(pieces.network, resolution), 1.15 * resolution
+        sizeable = np.bincount(groups, pieces.sizes) > pieces.sizes.sum() / 50
+        if sizeable.sum() >= _FEWEST_BROAD or resolution > limit:
+            return groups
 
 
 def _about(space: Space, count: int) -> np.ndarray:

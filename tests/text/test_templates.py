@@ -11,7 +11,7 @@ import graphstar
 from graphstar.document import Document
 from graphstar.evaluation.agreement import bcubed
 from graphstar.text.template_learning import learn_templates
-from graphstar.text.templates import Templates
+from graphstar.text.templates import Templates, phrases
 from graphstar.text.tokens import Analyzer
 from tests.topics.subjects import paths, records, word
 
@@ -124,3 +124,11 @@ def test_only_texts_whose_words_change_are_embedded_again(collection):
     model.texts = 0
     collection.add(templated(dict.fromkeys(range(6), 20), seed=1))
     assert model.texts == 2 * 120 and collection.verify().ok
+
+
+@pytest.mark.parametrize("text", ["Toner empty\n{}", "Toner is empty. {}"])
+def test_a_few_words_of_its_own_keep_a_text_out_of_the_form(text):
+    footer = "This notice travels under warehouse privacy rules so destroy stray printed copies"
+    templates = Templates("\n".join(map(" ".join, next(phrases(footer)))))
+    own, _, form = templates.split(text.format(footer))
+    assert (own.strip(". "), form) == (text.format("").strip(". \n"), 0)
