@@ -84,7 +84,7 @@ def plan_documents(
         change.header = replace(header, fitted=header.documents, gone=0)
         _repair(state, change, new, gone, stored)
     else:
-        write_refit(state, change, step, arrays, stored, _start(header), new)
+        write_refit(state, change, step, arrays, stored, Start.REVISED, new)
     return change, state
 
 
@@ -136,7 +136,8 @@ def write_refit(
     if new:
         _write_documents(state, change, new)
         change.unlinked += [node.document.id for node in change.replaced]
-    asked = Regrouping.of(state, stored, change.header, start)
+    arrived = new.arrays.corpus.ids if new else []
+    asked = Regrouping.of(state, stored, change.header, start, arrived)
     tracker = TopicTracker(state, stored, change, _by_id(new) if new else {})
     tracker.regroup(asked, asked.tree(), refit=True, first_new=older)
     if new and 0 < len(new.fresh) <= LOGGED:
@@ -179,11 +180,6 @@ def _order_writes(state: State, tables: dict[str, Table]) -> None:
     for name, table in tables.items():
         first = np.minimum(rank[table.rows[0]], rank[table.rows[-1]])
         tables[name] = table.part(np.argsort(first))
-
-
-def _start(header: Header) -> Start:
-    """The topics of a few documents are too unsure to be held to."""
-    return Start.ANEW if header.documents <= ALWAYS_REFIT else Start.REVISED
 
 
 def _refit_is_due(header: Header) -> bool:

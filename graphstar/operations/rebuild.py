@@ -8,7 +8,7 @@ import numpy as np
 from graphstar.document import Document
 from graphstar.engine.plan import Plan
 from graphstar.engine.recount import plan_rebuild, rebuilt_settings, to_embed
-from graphstar.errors import EdgeBudgetError
+from graphstar.errors import InputError
 from graphstar.operations.client import Client
 from graphstar.operations.refresh import followed_by
 from graphstar.pipeline.corpus import Corpus
@@ -61,8 +61,9 @@ def relearn_if_due(client: Client, change: Change, scheduler: str | None) -> Cha
         return change
     try:
         later = rebuild(client, {}, scheduler, Start.REVISED)
-    except EdgeBudgetError:
-        return change  # The update itself has been accepted, under the templates that it had.
+    except InputError as error:  # such as the edge budget; the update itself has been accepted
+        log.warning(f"The collection's templates have changed, and the old ones stay. {error}")
+        return change
     log.info("The collection's templates have changed, so its texts were read anew.")
     ids = [place.id for place in change.placements]
     places = client.read(lambda stored: client.state(stored).placements(ids))

@@ -143,7 +143,7 @@ class Analyzer:
         self.stop_words = known.stop_words
         self._stem = Stemmer(known.name, 0).stemWord if known.name in algorithms() else str
         self.cleaning, self.templates = cleaning, templates
-        self._templates = Templates(templates if cleaning else "")
+        self._templates = Templates(templates)
         self._arguments = known.name, stop_words, cleaning, templates
         self._stop_terms: frozenset[str] = frozenset()
         # A run's single characters belong to other words too.
@@ -179,6 +179,8 @@ class Analyzer:
         'It jams'
         """
         own, asides = clean_content(document, self.cleaning)
+        if not (self.templates and self.cleaning):
+            return Parts(own, asides)
         own, more, form = self._templates.split(own)
         return Parts(own, f"{asides}\n{more}" if more else asides, form)
 

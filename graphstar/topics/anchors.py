@@ -52,6 +52,8 @@ class Anchor(NamedTuple):
 
     def likeness(self, vectors: Vectors) -> np.ndarray:
         """How like the group's first documents each row is."""
+        if not len(self.weights):
+            return np.zeros(vectors.shape[0])
         if isinstance(vectors, np.ndarray):
             products = vectors @ self.weights
         else:

@@ -43,6 +43,8 @@ def revised(
     >>> revised(pairs, np.full(4, 7), np.array([0, 0, 1, 1]), price, 10, none, none).tolist()
     [7, 7, 11, 11]
     """
+    if (present == NO_GROUP).all():
+        return first_new + fresh
     inherited = heirs(present, fresh)
     proposed = np.where(inherited == NO_GROUP, first_new + np.arange(len(inherited)), inherited)
     slight = (np.bincount(present + 1)[present + 1] < _FEWEST_SETTLED) & (price.moving < np.inf)

@@ -28,7 +28,7 @@ class Kind(NamedTuple):
     close: float  # one that only texts of one kind reach
 
 
-TERMS = Kind(sharpness=2, reach=0.6, emphasis=0.45, unrelated=0.08, close=0.5)
+TERMS = Kind(sharpness=2, reach=0.6, emphasis=0.6, unrelated=0.08, close=0.5)
 EMBEDDINGS = Kind(sharpness=5, reach=0.1, emphasis=0.22, unrelated=0.25, close=0.8)
 
 

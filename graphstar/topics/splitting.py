@@ -107,8 +107,11 @@ def _similarities(vectors: Vectors) -> np.ndarray:
 
 def _parts(inside: Network, labels: np.ndarray, resolution: float) -> np.ndarray:
     """The communities of each group, as if it were the whole network."""
-    parts = communities(inside.each_alone(labels), resolution)
-    return _gathered(parts, labels, inside.own_volumes() == 0)
+    unlinked, parts = inside.own_volumes() == 0, np.arange(len(labels))
+    if len(linked := np.flatnonzero(~unlinked)):
+        network = inside.each_alone(labels).among(linked)
+        parts[linked] = len(labels) + communities(network, resolution)
+    return _gathered(parts, labels, unlinked)
 
 
 def _gathered(parts: np.ndarray, labels: np.ndarray, unlinked: np.ndarray) -> np.ndarray:

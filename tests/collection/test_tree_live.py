@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import graphstar
 from graphstar.engine.regrouping import Regrouping
 from graphstar.evaluation.agreement import bcubed
-from tests.topics.subjects import is_nested, paths, records
+from tests.topics.subjects import is_nested, like_events, paths, records
 
 EIGHT = dict.fromkeys(range(8), 40)
 
@@ -187,3 +187,20 @@ def test_verify_finds_damage_to_the_tree_and_rebuild_mends_it(
     assert kind in collection.verify().counts
     collection.rebuild()
     assert collection.verify().problems == []
+
+
+def test_the_documents_with_no_terms_can_be_named_too(collection):
+    collection.add(["oil prices rise", "oil prices fall", "of the"])
+    collection.rename_topic(0, "Blank")
+    collection.add(["gas prices rise", "to a"])
+    assert collection.show_topic(0).items() >= {"label": "Blank", "size": 2}.items()
+    assert collection.verify().problems == []
+
+
+def test_dates_can_be_turned_off_and_on_again(collection):
+    collection.add(like_events(2))
+    before = paths(collection)
+    collection.refresh_topics(dates=False)
+    assert len({row["topic"] for row in collection.export() if row["subject"] < 0}) == 1
+    collection.refresh_topics(dates=True)
+    assert paths(collection) == before

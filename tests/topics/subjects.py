@@ -49,3 +49,12 @@ def is_nested(found):
     parents = len(distinct), len({path[:2] for path in distinct})
     apart = sum(map(len, layers)) == len(set().union(*layers))
     return apart and parents == (len(layers[2]), len(layers[1]))
+
+
+def like_events(count):
+    """Events told in the very same words, months apart, among subjects that go on all year."""
+    steady = records(dict.fromkeys(range(1, 7), 120), days=lambda chance, _: chance.uniform(0, 365))
+    for event in range(count):
+        burst = records({0: 80}, 1 + event, days=lambda c, _, n=event: 30 + 80 * n + c.random() * 4)
+        steady += [one | {"subject": -1 - event} for one in burst]
+    return steady

@@ -8,7 +8,7 @@ import pytest
 import graphstar
 from graphstar import InputError, NotFoundError
 from graphstar.evaluation.agreement import bcubed
-from tests.topics.subjects import START, is_nested, paths, records, word
+from tests.topics.subjects import START, is_nested, like_events, paths, records, word
 
 
 def scores(found, field):
@@ -77,15 +77,6 @@ def test_documents_with_no_terms_have_a_branch_of_their_own():
     found = graphstar.cluster(["oil prices rise", "oil prices fall", "the", "of it"])
     assert list(paths(found).values()) == [[2, 1, 3], [2, 1, 3], [4, 0, 5], [4, 0, 5]]
     assert found.show_topic(4)["label"] == "(no terms)"
-
-
-def like_events(count):
-    """Events told in the very same words, months apart, among subjects that go on all year."""
-    steady = records(dict.fromkeys(range(1, 7), 120), days=lambda chance, _: chance.uniform(0, 365))
-    for event in range(count):
-        burst = records({0: 80}, 1 + event, days=lambda c, _, n=event: 30 + 80 * n + c.random() * 4)
-        steady += [one | {"subject": -1 - event} for one in burst]
-    return steady
 
 
 @pytest.mark.parametrize("count", [2, 4])
