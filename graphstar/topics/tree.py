@@ -20,6 +20,7 @@ from graphstar.topics.space import Space
 from graphstar.topics.splitting import subtopics
 from graphstar.topics.timing import Pace
 
+_FLOOD = 0.01  # of the documents
 _PRICES = {
     AREA: Price(moving=0.15, founding=0.05, noise=0.0, crowding=0.7),
     TOPIC: Price(moving=0.12, founding=0.0, noise=0.5, crowding=0.75),
@@ -81,7 +82,9 @@ def arrange(
     present = present or Present(np.full((size, 3), NO_GROUP), np.zeros(size), {}, 1, Start.ANEW)
     rows, node = _nodes(members)
     vectors, copies = members.vectors[rows], np.bincount(node, members.copies)
-    space = Space.of(vectors, members.days[rows], members.forms[rows] != 0, copies)
+    # A flood of one notice is a topic by itself, whatever few words it shares with others.
+    floods = (members.forms[rows] != 0) & (copies >= _FLOOD * copies.sum())
+    space = Space.of(vectors, members.days[rows], floods, copies)
     partition = find_topics(space, level, count)
     layers = _Layers(space, vectors, present, rows, node)
     topics = layers.topics(partition.labels, natural=not (count or level < 0))
