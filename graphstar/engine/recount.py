@@ -110,10 +110,9 @@ def write_recount(change: ChangeSet, counted: Recount, rows: np.ndarray, stored:
     corpus, digests = counted.after[:2]
     for row, parts in zip(rows.tolist(), pack(corpus.counts, corpus.dense, rows), strict=True):
         node = counted.nodes[row]
-        document, kept = (
-            to_document(node, given=True),
-            {name: node.get(name) for name in ("_at", "user_topic_path") if name in node},
-        )
+        document = to_document(node, given=True)
+        # A migration may have renamed a property of the user's that did not come with the record.
+        kept = {"_at": node.get("_at")} | {k: v for k, v in node.items() if k == "user_topic_path"}
         content, digest = digests[row].tolist()
         change.replaced.append(DocumentNode(document, *parts, content, digest, kept))
     _recount_profiles(change, counted, stored)

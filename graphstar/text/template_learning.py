@@ -90,9 +90,8 @@ def _matters(texts: list[str], before: str, after: str, margin: float = 1) -> bo
 
     def differs(text: str) -> bool:
         a, b = old.split(text), new.split(text)
-        return bool(a.form) != bool(b.form) or abs(len(a.own) - len(b.own)) > _NOTICEABLE * len(
-            text
-        )
+        noticeable = abs(len(a.own) - len(b.own)) > _NOTICEABLE * len(text)
+        return noticeable or bool(a.form) != bool(b.form)
 
     return any(changed >= enough for changed in accumulate(map(differs, texts)))
 

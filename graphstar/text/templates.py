@@ -5,7 +5,7 @@ A phrase is four words in a row, or a whole line that is shorter, with all numbe
 
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -17,8 +17,9 @@ _SHORTEST_RUN, _MOST = 6, 0.7  # Shorter runs are set aside only if they are mos
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
-_ZEROS = re.compile("00+")
+_LONG_WORD = re.compile(rf"(?<![^\W_])[^\W\d_]{{4,}}+(?![^\W_])|[{_UNSPACED}]")
 _STOPS = (".", "!", "?")
+_MOST_NAMES = 4  # words in the gaps of one line
 
 type Phrase = tuple[str, ...]
 
@@ -50,8 +51,10 @@ def phrases(text: str) -> Iterator[list[Phrase]]:
     >>> list(phrases("Order 17 has now shipped\n## Steps"))
     [[('order', '0', 'has', 'now'), ('0', 'has', 'now', 'shipped')], [('steps',)]]
     """
-    for line in _ZEROS.sub("0", text.translate(_FOLDING)).split("\n"):
+    for line in text.translate(_FOLDING).split("\n"):
         words = line.split()
+        if "0" in line:
+            words = ["0" if "0" in word else word for word in words]
         if len(words) < _WORDS_IN_PHRASE:
             yield [tuple(words)] if words else []
         else:
@@ -73,24 +76,27 @@ class Templates:
         """A text that has no words of its own, but for names and numbers, is kept whole."""
         if not self._lines:
             return Parts(text, "")
-        own, asides, leaders, filled_in = [], [], set(), []
+        own, asides, leaders, gaps, has_line = [], [], set(), [], False
         known = self._ranks.keys()
         for line, found in zip(text.split("\n"), phrases(text), strict=True):
-            if known.isdisjoint(found):
-                own.append(line)
-                continue
-            kept, aside, leader = self._split_line(line, found)
-            own += [kept] * bool(kept.strip())
+            plain = known.isdisjoint(found)
+            kept, aside, leader = (line, "", "") if plain else self._split_line(line, found)
+            if not aside or kept.strip():
+                own.append(kept)
             if aside:
                 asides.append(aside)
                 leaders.add(leader)
-                filled_in.append(kept)
+                gaps.append(kept)
+            elif not has_line and not line.rstrip().endswith(","):  # as a greeting does
+                has_line = bool(_LONG_WORD.search(line))
         if not asides:
             return Parts(text, "")
         parts = Parts("\n".join(own).strip(), "\n".join(asides))
-        if not _is_filled_in(parts, filled_in):
+        if has_line or not _are_filled_in(gaps, parts.asides):
             return parts
-        name = "\n".join(sorted(leaders)).encode(errors="replace")
+        # A short line may be a greeting with a common name, so the long ones tell forms apart.
+        long = {leader for leader in leaders if leader.count(" ") == _WORDS_IN_PHRASE - 1}
+        name = "\n".join(sorted(long or leaders)).encode(errors="replace")
         return Parts(text, "", 1 + xxh3_64_intdigest(name) % (FORMS - 1))
 
     def _split_line(self, line: str, found: list[Phrase]) -> tuple[str, str, str]:
@@ -114,19 +120,10 @@ class Templates:
         return ". ".join(filter(None, pieces[::2])), " ".join(pieces[1::2]), leader
 
 
-def _is_filled_in(parts: Parts, gaps: list[str]) -> bool:
-    """Whether a text's own words are only what stands in the ``gaps`` of its template's lines.
-
-    Those are names and numbers, and the odd word that lies between two of them.
-    """
-    said = list(islice(filter(_is_telling, _WORD.finditer(parts.own)), 3))
-    if not said:
-        return True
-    few = len(said) < 3 and 8 * len(said) <= len(_WORD.findall(parts.asides))
-    within = all(any(word[0] in gap for gap in gaps) for word in said)
-    return few and within and not any(parts.own.startswith(_STOPS, word.end()) for word in said)
-
-
-def _is_telling(found: re.Match[str]) -> bool:
-    word = found[0]
-    return word.isalpha() and not word[0].isupper() and (len(word) > 3 or not word.isascii())
+def _are_filled_in(gaps: list[str], template: str) -> bool:
+    """Whether a template's gaps hold only names and numbers, and the odd word between two."""
+    found = [list(_LONG_WORD.finditer(gap)) for gap in gaps]
+    said = [word for words in found for word in words if not word[0][0].isupper()]
+    if max(map(len, found)) > _MOST_NAMES or len(said) > min(2, len(template.split()) // 8):
+        return False
+    return not any(word.string.startswith(_STOPS, word.end()) for word in said)

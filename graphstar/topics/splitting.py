@@ -48,9 +48,7 @@ def halved(space: Space, labels: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     >>> halved(Space.of(rows), np.zeros(18, np.int32), np.array([True])).max().item()
     1
     """
-    varied = [
-        g for g in np.flatnonzero(chosen) if _is_varied(space.unit, np.flatnonzero(labels == g))
-    ]
+    varied = [group for group in np.flatnonzero(chosen) if _is_varied(space.unit, labels == group)]
     found, waiting = labels, np.isin(labels, varied)
     for resolution in 0.25 * 1.3 ** np.arange(7):
         if not waiting.any():
@@ -80,9 +78,9 @@ def correlations(space: Space, labels: np.ndarray, pairs: sparse.csr_array) -> n
     return between / (spread_a * spread_b)
 
 
-def _is_varied(unit: Vectors, rows: np.ndarray) -> bool:
+def _is_varied(unit: Vectors, among: np.ndarray) -> bool:
     """Whether some pairs of rows are more alike than if their entries were dealt out at random."""
-    if len(rows) < 3:
+    if len(rows := np.flatnonzero(among)) < 3:
         return False
     real, chance = unit[rows[:: 1 + len(rows) // _SAMPLE]], np.random.default_rng(0)
     if isinstance(real, np.ndarray):

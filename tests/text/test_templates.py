@@ -62,7 +62,11 @@ def test_templates_decide_neither_topics_nor_labels_nor_titles(model):
 
 @pytest.mark.parametrize(
     "wording",
-    ["Your order {number} has shipped", "Dear {name}, parcel {number} is on its way to you now"],
+    [
+        "Your order {number} has shipped",
+        "Hello {name},\nYour order X{name}{number} has shipped",
+        "Dear {name}, parcel {number} is on its way to you now",
+    ],
 )
 @pytest.mark.parametrize("count", [60, 1000])
 def test_texts_that_are_only_a_template_form_one_topic(wording, count):
@@ -126,7 +130,15 @@ def test_only_texts_whose_words_change_are_embedded_again(collection):
     assert model.texts == 2 * 120 and collection.verify().ok
 
 
-@pytest.mark.parametrize("text", ["Toner empty\n{}", "Toner is empty. {}"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Toner empty\n{}",
+        "Toner Empty\n{}",
+        "Toner is empty. {}",
+        "Printer Jams With Thick Glossy Paper {}",
+    ],
+)
 def test_a_few_words_of_its_own_keep_a_text_out_of_the_form(text):
     footer = "This notice travels under warehouse privacy rules so destroy stray printed copies"
     templates = Templates("\n".join(map(" ".join, next(phrases(footer)))))
