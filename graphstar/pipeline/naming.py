@@ -1,6 +1,7 @@
 """Describes groups of one layer: a label for each, and its most typical documents."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -109,7 +110,10 @@ class _Draft(NamedTuple):
         above = label_keys(group.above, source.analyzer)
         keywords = Keywords.of(source.counts[rows], source.vocabulary, above)
         shown = np.argsort(-fit, kind="stable")[:_READ].tolist()
-        if keywords.support(label_keys(group.words, source.analyzer, keywords.keys)):
+        # A label that is a document's text, stop words and all, serves only until there are terms.
+        keys_of = partial(label_keys, analyzer=source.analyzer, given=keywords.keys)
+        all_terms = all(map(keys_of, group.words.replace(", ", " ").split()))
+        if all_terms and keywords.support(keys_of(group.words)):
             return cls(rows, keywords, fit, shown, group.words)
         users = (int(keywords.rows(at)[0]) for at in islice(keywords.candidates(), _SHOWN_TERMS))
         return cls(rows, keywords, fit, list(dict.fromkeys([*shown, *users])), "")

@@ -7,8 +7,8 @@ import numpy as np
 from graphstar.topics.communities import communities, renumbered, settled
 from graphstar.topics.joining import joined
 from graphstar.topics.scale import Pieces, best_resolution, consensus, natural_groups
-from graphstar.topics.space import Space
-from graphstar.topics.splitting import halved
+from graphstar.topics.space import TERMS, Space
+from graphstar.topics.splitting import halved, is_varied
 
 _PIECE_RESOLUTION = 64
 _ROWS_PER_RESOLUTION = 400
@@ -73,6 +73,9 @@ def _natural(space: Space) -> tuple[_Level, np.ndarray]:
     network, count = space.network, len(space.copies)
     piece, finest = np.arange(count, dtype=np.int32), max(count / 2, 1)
     if count > _FEW_ROWS:
+        if space.kind is TERMS and not is_varied(space.unit, np.ones(count, bool)):
+            whole = communities(network, 0)
+            return _Level(whole, _BROADEST_TOPICS), whole
         finest = max(_PIECE_RESOLUTION, count / _ROWS_PER_RESOLUTION)
         piece = communities(network, finest)
     sums, sizes = space.sums(piece), np.bincount(piece)

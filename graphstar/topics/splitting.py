@@ -48,7 +48,7 @@ def halved(space: Space, labels: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     >>> halved(Space.of(rows), np.zeros(18, np.int32), np.array([True])).max().item()
     1
     """
-    varied = [group for group in np.flatnonzero(chosen) if _is_varied(space.unit, labels == group)]
+    varied = [group for group in np.flatnonzero(chosen) if is_varied(space.unit, labels == group)]
     found, waiting = labels, np.isin(labels, varied)
     for resolution in 0.25 * 1.3 ** np.arange(7):
         if not waiting.any():
@@ -78,8 +78,12 @@ def correlations(space: Space, labels: np.ndarray, pairs: sparse.csr_array) -> n
     return between / (spread_a * spread_b)
 
 
-def _is_varied(unit: Vectors, among: np.ndarray) -> bool:
-    """Whether some pairs of rows are more alike than if their entries were dealt out at random."""
+def is_varied(unit: Vectors, among: np.ndarray) -> bool:
+    """Whether some pairs of rows are more alike than if their entries were dealt out at random.
+
+    >>> is_varied(np.repeat(np.eye(2, dtype="f"), 9, axis=0).repeat(9, axis=1), np.ones(18, bool))
+    True
+    """
     if len(rows := np.flatnonzero(among)) < 3:
         return False
     real, chance = unit[rows[:: 1 + len(rows) // _SAMPLE]], np.random.default_rng(0)
