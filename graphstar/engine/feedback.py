@@ -8,7 +8,7 @@ import numpy as np
 from graphstar.document import Document
 from graphstar.engine.comparison import corpus_of
 from graphstar.engine.plan import Plan
-from graphstar.engine.queries import make_queries, query_maker
+from graphstar.engine.queries import make_queries, searcher_of
 from graphstar.engine.state import State
 from graphstar.errors import InputError, NotFoundError
 from graphstar.files.values import brief
@@ -40,7 +40,7 @@ def plan_feedback(
 ) -> tuple[Plan, Profile]:
     """The plan, and the profile as it will be."""
     queries = make_queries(state, feedback.queries, stored, embedder) if feedback.queries else []
-    judgements = [_as_judgement(state, query, stored) for query in queries]
+    judgements = [_as_judgement(state, query) for query in queries]
     earlier, brought = stored.verdicts(profile.name), {one.id for one in feedback.documents}
     keys = [key for key in feedback.verdicts if key not in brought]
     rows = state.rows(keys)
@@ -78,12 +78,12 @@ def plan_feedback(
     return Plan(change, state), profile
 
 
-def _as_judgement(state: State, query: Query, stored: Reader) -> Properties:
+def _as_judgement(state: State, query: Query) -> Properties:
     """The query as a relevant document. With no model to embed it, its best hits stand in."""
     keys, counts = query.terms or ((), ())
     vector = query.vector
     if vector is None:
-        vector = centroid(state.vectors(query_maker(state, stored).searcher.surest(query)))
+        vector = centroid(state.vectors(searcher_of(state).surest(query)))
     if not (vector.any() if isinstance(vector, np.ndarray) else vector.nnz):
         raise InputError("The query has nothing that a document could match. Reword it.")
     dense = vector * unit_scales(vector) if isinstance(vector, np.ndarray) else np.empty((1, 0))

@@ -1,29 +1,58 @@
 """Turns queries into what the rankings take, by a search index that is kept beside each state."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from graphstar.core.growable import TermRows
 from graphstar.document import Document
 from graphstar.engine.state import State
 from graphstar.pipeline.encoding import Embedder
 from graphstar.search.queries import QueryMaker
 from graphstar.search.ranking import Query, Searcher
+from graphstar.search.scoring import Index
 from graphstar.store.reader import Reader
 
-_makers: WeakKeyDictionary[State, tuple[int, QueryMaker]] = WeakKeyDictionary()
+
+@dataclass
+class _Kept:
+    """A state's searcher, with what it was made for."""
+
+    searcher: Searcher
+    index: Index
+    counts: TermRows
+    rows: tuple[int, int]  # how many there were, and how many of them were alive
+    literal: tuple[int, bool] | None = None  # a version, and whether it has given terms
+
+
+_kept: WeakKeyDictionary[State, _Kept] = WeakKeyDictionary()
+
+
+def searcher_of(state: State) -> Searcher:
+    """What ranks the rows that a state has now, whether or not they have been committed."""
+    cover, kept = state.cover, _kept.get(state)
+    # Rows are only appended and never come back to life, so two counts tell of any change.
+    rows = cover.cells.size, int(cover.copies.values.sum())
+    if (
+        kept is None
+        or kept.searcher.cover is not cover
+        or kept.index is not cover.index
+        or kept.counts is not state.counts
+    ):
+        kept = _kept[state] = _Kept(Searcher(cover, state.counts), cover.index, state.counts, rows)
+    elif kept.rows != rows:
+        kept.searcher.refresh()
+        kept.rows = rows
+    return kept.searcher
 
 
 def query_maker(state: State, stored: Reader) -> QueryMaker:
-    """What reads queries, with its ``searcher``, brought up to the stored version."""
-    version, maker = _makers.get(state, (None, None))
-    if maker is None or version != stored.header.version:
-        searcher = maker.searcher if maker else Searcher(state.cover, state.counts)
-        searcher.refresh()
-        settings, literal = stored.header.settings, stored.has_given_terms()
-        binary = settings.weighting == "binary"
-        maker = QueryMaker(searcher, settings.analyzer, state.vocabulary, binary, literal)
-        _makers[state] = stored.header.version, maker
-    return maker
+    """What reads queries, with its ``searcher``, for a state that shows what is stored."""
+    searcher, settings = searcher_of(state), stored.header.settings
+    kept, binary = _kept[state], settings.weighting == "binary"
+    if kept.literal is None or kept.literal[0] != stored.header.version:
+        kept.literal = stored.header.version, stored.has_given_terms()
+    return QueryMaker(searcher, settings.analyzer, state.vocabulary, binary, kept.literal[1])
 
 
 def plain_texts(queries: Sequence[Document]) -> list[Document]:
