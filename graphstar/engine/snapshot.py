@@ -1,12 +1,14 @@
 """A state as one file that is memory-mapped, so that a new process need not read the collection.
 
-It holds ids, hashed terms and vectors, and no text. It may be deleted at any time.
+It holds ids, hashed terms and vectors, and no text; of a document that was removed before it was
+saved, it holds none of these. It may be deleted at any time.
 """
 
 import io
 import mmap
 import os
 import pickle
+import sys
 import time
 from contextlib import suppress
 from functools import cache
@@ -19,6 +21,7 @@ from xxhash import xxh3_64, xxh3_64_digest
 from graphstar.core.growable import Column, Directory, Lists, Strings, TermRows
 from graphstar.core.index import DenseIndex, SparseIndex
 from graphstar.core.online import OnlineCover
+from graphstar.engine.erasure import erased
 from graphstar.engine.state import Stamp, State
 from graphstar.keytable import KeyTable
 from graphstar.pipeline.settings import Settings
@@ -29,6 +32,7 @@ from graphstar.text.weights import Vocabulary
 ALIGNMENT = 64
 UNUSED_SECONDS = 30 * 24 * 3600
 DRAFT_SECONDS = 3600
+MAPPED = sys.platform != "win32"  # Windows cannot replace or delete a file while it is mapped.
 _CLASSES = (
     *(State, Stamp, Settings, Vocabulary, OnlineCover, DenseIndex, SparseIndex),
     *(Column, Directory, Lists, Strings, TermRows, KeyTable),
@@ -43,8 +47,8 @@ _NUMPY = {
 def save(state: State, uid: str) -> None:
     """Replace the collection's snapshot. Failing to is no error: the next process reads Neo4j."""
     buffers: list[pickle.PickleBuffer] = []
-    parts = [memoryview(pickle.dumps(state, 5, buffer_callback=buffers.append))]
-    parts += [buffer.raw() for buffer in buffers]
+    _Pickler(pickled := io.BytesIO(), 5, buffer_callback=buffers.append).dump(state)
+    parts = [pickled.getbuffer(), *(buffer.raw() for buffer in buffers)]
     parts.insert(0, np.array([len(parts), *map(len, parts)], "<i8").data.cast("B"))
     path = snapshot_path(uid)
     draft = path.with_suffix(f".{os.urandom(4).hex()}.draft")
@@ -71,7 +75,10 @@ def load(uid: str) -> State | None:
     """The saved state, unless it is missing, damaged or from other code. Changes stay private."""
     try:
         with snapshot_path(uid).open("rb") as file:
-            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+            if MAPPED:
+                data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+            else:
+                data = np.fromfile(file, np.uint8).data
     except OSError, ValueError:
         return None
     checksum = xxh3_64(_code())
@@ -88,6 +95,13 @@ def load(uid: str) -> State | None:
     except pickle.UnpicklingError as error:
         log.warning(f"The snapshot is not used: {error}.")
         return None
+
+
+class _Pickler(pickle.Pickler):
+    """Writes a state without its dead rows' contents."""
+
+    def reducer_override(self, obj: Any) -> Any:
+        return erased(obj).__reduce_ex__(5) if isinstance(obj, State) else NotImplemented
 
 
 class _Unpickler(pickle.Unpickler):
