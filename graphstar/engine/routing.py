@@ -1,55 +1,54 @@
-"""Keeps each profile's filter and deliveries in memory, and puts batches of documents to them."""
+"""Puts batches of documents to the profiles' filters, and plans the deliveries."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from graphstar.core.online import NO_ROWS
-from graphstar.core.similarity import squared_norms
 from graphstar.document import Document
 from graphstar.engine.comparison import corpus_of
-from graphstar.engine.plan import Plan
-from graphstar.engine.queries import query_maker
 from graphstar.engine.state import State
-from graphstar.filtering.classic import CentroidFilter, StarFilter
-from graphstar.filtering.judgements import Judgements, Verdicts
-from graphstar.filtering.learned import LearnedFilter
-from graphstar.filtering.methods import DEFAULT, STAR
+from graphstar.engine.training import Trained, Trainer, fit_digest
+from graphstar.filtering.classic import StarFilter
+from graphstar.filtering.judgements import Verdicts
 from graphstar.filtering.reasons import Filter, reason
 from graphstar.filtering.repeats import DeliveredMatches
 from graphstar.filtering.star import CoverPosition, standings, stored_standing
 from graphstar.pipeline.corpus import Corpus
 from graphstar.pipeline.encoding import Embedder
 from graphstar.results import Match
-from graphstar.search.lexical import Terms
-from graphstar.search.ranking import Query
 from graphstar.store.arrays import to_corpus, to_properties
-from graphstar.store.changeset import ChangeSet
-from graphstar.store.profiles import KEPT_DELIVERIES, QUERY, Profile, ProfileChange
+from graphstar.store.header import Header
+from graphstar.store.profiles import KEPT_DELIVERIES, Profile, ProfileChange
 from graphstar.store.reader import Reader
 
-# A filter learns from the collection too, so it is trained again when that has grown this much.
-GROWTH = 1.25
+# Leads that no longer count stay in memory until they make up this share of those that do.
+SPARE_LEADS = 0.25
 
 
-class Trained(NamedTuple):
-    """A profile's filter, with the ``ids`` of the judgements that it was trained on."""
+class Routed(NamedTuple):
+    """A batch's matches, and the changes that would deliver them."""
 
-    token: str
-    rows: int  # of the state
-    ids: list[str]
-    filter: Filter | None  # none while nothing is judged relevant
+    matches: list[Match]
+    changes: list[ProfileChange]
 
 
 class Incoming:
-    """Arriving documents, of which the first ``held`` are in the collection."""
+    """Arriving documents, with the ``state`` and ``header`` of the collection that they meet.
 
-    def __init__(self, state: State, corpus: Corpus, held: int) -> None:
-        self.state, self.corpus = state, corpus
-        self.rows = state.rows(corpus.ids[:held])
-        self.vectors = corpus.vectors(state.settings, state.vocabulary)
+    In ``corpus``, those that the collection holds come first, and have ``rows``.
+    """
+
+    def __init__(
+        self, state: State, header: Header, documents: Sequence[Document], embedder: Embedder
+    ) -> None:
+        self.state, self.header, self.documents = state, header, documents
+        self.order = {document.id: place for place, document in enumerate(documents)}
+        self.corpus, held = corpus_of(state, header, documents, embedder)
+        self.rows = state.rows(self.corpus.ids[:held])
+        self.vectors = self.corpus.vectors(state.settings, state.vocabulary)
 
     def standings(self, places: np.ndarray) -> list[CoverPosition]:
         """Where the documents at some ascending places stand, or would."""
@@ -58,89 +57,85 @@ class Incoming:
         ids = [self.corpus.ids[place] for place in outside]
         return held + standings(cover, ids, self.vectors[outside])
 
-    @cached_property
-    def others(self) -> np.ndarray:
-        """The collection's distinct rows, less these documents unless they are most of it."""
-        cover, rows = self.state.cover, self.state.distinct()
-        rest = rows[~np.isin(cover.group(rows), cover.group(self.rows))]
-        return rest if 2 * len(rest) >= len(rows) else rows
-
 
 class Router:
-    """The filters and deliveries for one state, and so for one fit.
+    """Keeps a collection's filters and deliveries in memory.
 
-    Each is kept with the token of its profile, which tells when it is out of date.
+    Each is kept under what it was made from, so nothing is wrong after a plan is thrown away.
     """
 
-    def __init__(self, trained: dict[str, Trained]) -> None:
-        self.trained = trained
-        self.leads: dict[str, tuple[str, DeliveredMatches]] = {}
+    def __init__(self) -> None:
+        self._trainer = Trainer()
+        self._leads: dict[str, tuple[tuple[str, str], DeliveredMatches]] = {}
 
-    def plan(
+    def route(
         self,
-        state: State,
-        documents: list[Document],
+        batch: Incoming,
         profiles: list[Profile],
         stored: Reader,
-        embedder: Embedder,
-        *,
-        deliver: bool,
-    ) -> tuple[Plan | None, list[Match]]:
-        """The plan that records the matches, if there are any to ``deliver``, and the matches."""
-        batch = Incoming(state, *corpus_of(state, stored.header, documents, embedder))
-        change = ChangeSet(stored.header.after_profile_change())
-        matches: list[Match] = []
-        order = {document.id: place for place, document in enumerate(documents)}
-        names, analyzer = {profile.name for profile in profiles}, stored.header.settings.analyzer
-        for gone in self.trained.keys() - names:
-            del self.trained[gone]
-            self.leads.pop(gone, None)
-        for profile in profiles:
-            trained = self._trained(profile, batch, stored)
-            if trained.filter is None:
-                continue
-            scores, accepted, evidence = _decide(trained.filter, trained.ids, batch)
-            places = np.flatnonzero(accepted)
-            found = []
-            for place, standing in zip(places.tolist(), batch.standings(places), strict=True):
-                key, score = batch.corpus.ids[place], round(float(scores[place]), 6)
-                example = trained.ids[evidence[place]] if evidence[place] >= 0 else None
-                document, vector = documents[order[key]], batch.vectors[place : place + 1]
-                why = reason(trained.filter, document, vector, score, example, analyzer)
-                star = standing.home(state.cover, key)
-                found.append(Match(key, profile.name, score, why, star, None))
+        unsent: Sequence[ProfileChange] = (),
+    ) -> Routed:
+        """The matches in the order of the batch, and changes under the token of its header.
+
+        ``unsent`` are the changes of a dry run's earlier batches, which count as delivered.
+        """
+        state, token, fit = batch.state, batch.header.token, fit_digest(batch.state)
+        routed = Routed([], [])
+        for gone in self._leads.keys() - {profile.name for profile in profiles}:
+            del self._leads[gone]
+        all_trained = self._trainer.train(profiles, fit, state, batch.header, stored)
+        for before, trained in zip(profiles, all_trained, strict=True):
+            change, (found, corpus) = ProfileChange(trained.profile), _matches(trained, batch)
             if found:
-                arrival = np.argsort([order[match.id] for match in found])
-                corpus, found = batch.corpus.take(places[arrival]), [found[i] for i in arrival]
-                leads = self._leads(state, profile, stored)
+                leads = self._take_leads(before, unsent, fit, batch, stored)
                 found = _flag_repeats(state, leads, found, corpus)
-                token = change.header.token if deliver else profile.routed_token
-                self.leads[profile.name] = token, leads
-                if deliver:
-                    change.profiles.append(_delivery(profile, found, corpus, token))
-                matches += found
-        matches.sort(key=lambda match: order[match.id])
-        return Plan(change, state) if change.profiles else None, matches
+                change = _delivery(trained.profile, found, corpus, token)
+                self._leads[before.name] = (token, fit), leads
+                routed.matches.extend(found)
+            if change.profile != before:
+                routed.changes.append(replace(change, before=before))
+        routed.matches.sort(key=lambda match: batch.order[match.id])
+        return routed
 
-    def _trained(self, profile: Profile, batch: Incoming, stored: Reader) -> Trained:
-        known, rows = self.trained.get(profile.name), batch.state.hashes.size
-        if not (known and known.token == profile.judged_token and rows <= GROWTH * known.rows):
-            known = Trained(profile.judged_token, rows, *_train(profile, batch, stored))
-            self.trained[profile.name] = known
-        return known
-
-    def _leads(self, state: State, profile: Profile, stored: Reader) -> DeliveredMatches:
+    def _take_leads(
+        self,
+        profile: Profile,
+        unsent: Sequence[ProfileChange],
+        fit: str,
+        batch: Incoming,
+        stored: Reader,
+    ) -> DeliveredMatches:
         """Take a profile's earlier deliveries out of memory, or else read them."""
-        seen, leads = self.leads.pop(profile.name, (None, None))
-        if (
-            leads is not None
-            and seen == profile.routed_token
-            and len(leads.ids) <= GROWTH * KEPT_DELIVERIES
-        ):
+        own = [one for one in unsent if one.profile.name == profile.name and _has_matches(one)]
+        token = (own[-1].profile if own else profile).routed_token
+        seen, leads = self._leads.pop(profile.name, (None, None))
+        if leads and seen == (token, fit) and len(leads.ids) <= (1 + SPARE_LEADS) * KEPT_DELIVERIES:
             return leads
-        records = stored.deliveries(profile.name)
-        held, stars = to_corpus(records, stored.header.dimensions), [r["star"] for r in records]
+        records = stored.deliveries(profile.name) + [new for one in own for new in one.deliveries]
+        records, state = records[-KEPT_DELIVERIES:], batch.state
+        held, stars = to_corpus(records, batch.header.dimensions), [r["star"] for r in records]
         return DeliveredMatches(held.ids, stars, held.vectors(state.settings, state.vocabulary))
+
+
+def _has_matches(change: ProfileChange) -> bool:
+    return change.before is not None and change.profile.matched > change.before.matched
+
+
+def _matches(trained: Trained, batch: Incoming) -> tuple[list[Match], Corpus]:
+    """What a filter accepts, in the order of arrival, and those documents' arrays."""
+    if trained.filter is None:
+        return [], batch.corpus.take(NO_ROWS)
+    scores, accepted, evidence = _decide(trained.filter, trained.ids, batch)
+    places, analyzer, found = np.flatnonzero(accepted), batch.header.settings.analyzer, []
+    for place, standing in zip(places.tolist(), batch.standings(places), strict=True):
+        key, score = batch.corpus.ids[place], round(float(scores[place]), 6)
+        example = trained.ids[evidence[place]] if evidence[place] >= 0 else None
+        document, vector = batch.documents[batch.order[key]], batch.vectors[place : place + 1]
+        why = reason(trained.filter, document, vector, score, example, analyzer)
+        star = standing.home(batch.state.cover, key)
+        found.append(Match(key, trained.profile.name, score, why, star, None))
+    arrival = np.argsort([batch.order[match.id] for match in found])
+    return [found[i] for i in arrival], batch.corpus.take(places[arrival])
 
 
 def _flag_repeats(
@@ -148,7 +143,8 @@ def _flag_repeats(
 ) -> list[Match]:
     """The matches, each with the lead that it repeats. The others join the ``leads``."""
     vectors, stars = corpus.vectors(state.settings, state.vocabulary), [m.star for m in found]
-    repeated = leads.sift(corpus.ids, stars, vectors, state.cover, _homes_now(state, leads))
+    now = _homes_now(state, leads)
+    repeated = leads.sift(corpus.ids, stars, vectors, state.cover, now, KEPT_DELIVERIES)
     return [replace(match, repeats=lead) for match, lead in zip(found, repeated, strict=True)]
 
 
@@ -162,33 +158,6 @@ def _delivery(profile: Profile, found: list[Match], corpus: Corpus, token: str) 
     matched, delivered = profile.matched + len(found), profile.delivered + len(news)
     profile = replace(profile, matched=matched, delivered=delivered, routed_token=token)
     return ProfileChange(profile, deliveries=deliveries)
-
-
-def _train(profile: Profile, batch: Incoming, stored: Reader) -> tuple[list[str], Filter | None]:
-    """The judged ids and the filter. The judgements are weighed afresh, so they survive a refit."""
-    state, cover = batch.state, batch.state.cover
-    records = stored.judgements(profile.name)
-    corpus = to_corpus(records, stored.header.dimensions)
-    relevant = np.array([record["relevant"] for record in records], bool)
-    founding = sum(record["position"] < profile.founding for record in records)
-    vectors = corpus.vectors(state.settings, state.vocabulary)
-    if not squared_norms(vectors)[relevant].any():
-        return corpus.ids, None
-    judged = Judgements(vectors, relevant, founding)
-    if profile.method == STAR:
-        return corpus.ids, StarFilter(judged)
-    if profile.method != DEFAULT:
-        return corpus.ids, CentroidFilter(
-            judged, profile.method, profile.threshold, cover.threshold
-        )
-    rows, seeds = state.rows(corpus.ids), NO_ROWS
-    unjudged = batch.others[~np.isin(cover.group(batch.others), cover.group(rows[rows >= 0]))]
-    if corpus.ids[0] == QUERY:
-        counts = corpus.counts[:1]
-        query = Query(Terms(counts.indices, counts.data) if counts.nnz else None, vectors[:1])
-        seeds = query_maker(state, stored).searcher.surest(query)
-        seeds = seeds[np.isin(cover.group(seeds), cover.group(unjudged))]
-    return corpus.ids, LearnedFilter(judged, cover, unjudged, seeds)
 
 
 def _decide(by: Filter, judged: list[str], batch: Incoming) -> Verdicts:

@@ -18,8 +18,9 @@ from graphstar.core.join import join
 from graphstar.core.similarity import Vectors, squared_norms
 from graphstar.core.unit import unit_rows
 from graphstar.filtering.judgements import Verdicts
+from graphstar.filtering.steady import steady_cosines
 from graphstar.kernels import kernel
-from graphstar.search.scoring import Index, blocks, cosines
+from graphstar.search.scoring import Index, blocks
 
 # Cosines are float32 sums here, and a training document must reach a threshold set by itself.
 ROUNDING = 1e-5
@@ -66,7 +67,9 @@ class Centroids(NamedTuple):
 def least_cosine(centroid: Centroids, index: Index, taught: Vectors) -> float:
     """The paper's threshold for CENT: the lowest score of a training document that has terms."""
     taught = taught[np.flatnonzero(squared_norms(taught))]
-    tables = (cosines(index, taught[span]) for span in blocks(taught.shape[0], index.norms.size))
+    tables = (
+        steady_cosines(index, taught[span]) for span in blocks(taught.shape[0], index.norms.size)
+    )
     return min((float(centroid.filter(table, 1).scores.min()) for table in tables), default=1.0)
 
 

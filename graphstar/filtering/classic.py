@@ -13,7 +13,8 @@ from graphstar.filtering.centroids import (
 )
 from graphstar.filtering.judgements import Judgements, Verdicts
 from graphstar.filtering.star import CoverPosition, star_rule
-from graphstar.search.scoring import blocks, cosines, index_of, links
+from graphstar.filtering.steady import steady_cosines
+from graphstar.search.scoring import blocks, index_of, links
 
 
 class CentroidFilter:
@@ -41,7 +42,7 @@ class CentroidFilter:
             least = least_cosine(self.centroids, self.index, taught)
             self.threshold = least if least < 0.999 else fallback
         for span in blocks(later.shape[0], len(self.examples)):
-            table, arrivals = cosines(self.index, later[span]), count + np.r_[span]
+            table, arrivals = steady_cosines(self.index, later[span]), count + np.r_[span]
             self.centroids.filter(
                 table, self.threshold if self.by_star else -1, arrivals, insist=True
             )
@@ -49,7 +50,7 @@ class CentroidFilter:
     def decide(self, vectors: Vectors) -> Verdicts:
         """Decide on each vector. The evidence is the example that names the closest group."""
         parts = [
-            self.centroids.filter(cosines(self.index, vectors[span]), self.threshold)
+            self.centroids.filter(steady_cosines(self.index, vectors[span]), self.threshold)
             for span in blocks(vectors.shape[0], len(self.examples))
         ]
         scores, accepted, groups = map(np.concatenate, zip(*parts, strict=True))

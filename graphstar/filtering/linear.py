@@ -1,5 +1,6 @@
 """A linear support vector machine over term vectors or dense ones."""
 
+from threading import Lock
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,6 +10,9 @@ from graphstar.core.similarity import Vectors
 from graphstar.core.unit import unit_rows
 from graphstar.keytable import KeyTable
 from graphstar.search.scoring import unit_scales
+
+# LIBLINEAR draws from one random generator for the whole process.
+_training = Lock()
 
 
 class LinearModel(NamedTuple):
@@ -28,7 +32,8 @@ class LinearModel(NamedTuple):
         from sklearn.svm import LinearSVC
 
         model = LinearSVC(random_state=0, max_iter=10_000)
-        model.fit(unit_rows(vectors), relevant, costs)
+        with _training:
+            model.fit(unit_rows(vectors), relevant, costs)
         if isinstance(vectors, np.ndarray):
             return cls(None, model.coef_[0], float(model.intercept_[0]))
         terms = KeyTable()
@@ -38,7 +43,7 @@ class LinearModel(NamedTuple):
     def scores(self, vectors: Vectors) -> np.ndarray:
         """Each row's decision value. The boundary lies at 0, and the margins at -1 and 1."""
         if isinstance(vectors, np.ndarray):
-            sums = vectors @ self.weights
+            sums = (vectors * self.weights).sum(axis=1)  # BLAS would round by the batch
         else:
             rows = np.repeat(np.arange(vectors.shape[0]), np.diff(vectors.indptr))
             sums = np.bincount(rows, self.contributions(vectors), vectors.shape[0])

@@ -5,12 +5,12 @@ import numpy as np
 from graphstar.core.similarity import Vectors
 from graphstar.document import Document
 from graphstar.filtering.classic import CentroidFilter, StarFilter
-from graphstar.filtering.learned import LearnedFilter
+from graphstar.filtering.learned import LinearFilter
 from graphstar.text.tokens import Analyzer, is_run, term_key, words
 
 WORDS, CHARACTERS = 4, 20_000
 
-Filter = LearnedFilter | CentroidFilter | StarFilter
+Filter = LinearFilter | CentroidFilter | StarFilter
 
 
 def reason(
@@ -36,7 +36,7 @@ def reason(
         return f"similarity {score:.2f} to {target} reaches {by.threshold:.2f}"
     if isinstance(vector, np.ndarray):
         return f"closest to {name}"
-    weights = by.linear.contributions(vector)
+    weights = by.contributions(vector)
     best = [i for i in np.argsort(-weights, kind="stable")[:WORDS] if weights[i] > 0]
     written = _written(document, vector.indices[best].tolist(), analyzer)
     return f"{', '.join(written)}; closest to {name}".removeprefix("; ")

@@ -19,15 +19,23 @@ class DeliveredMatches:
         self.ids, self.stars, self.index = ids, stars, index_of(vectors)
 
     def sift(
-        self, ids: list[str], stars: list[str], vectors: Vectors, cover: OnlineCover, now: list[str]
+        self,
+        ids: list[str],
+        stars: list[str],
+        vectors: Vectors,
+        cover: OnlineCover,
+        now: list[str],
+        kept: int,
     ) -> list[str | None]:
         """For each match in turn, the id of the lead that it repeats, or ``None``.
 
         A match that repeats no lead becomes one. A match repeats a lead if they have the same home
         star; ``now`` names the present home star of each lead. It also repeats a lead that is its
-        neighbour, which covers the case that the collection stores neither of them.
+        neighbour, which covers the case that the collection stores neither of them. Of the earlier
+        leads, only the last ``kept`` count.
         """
-        by_star = dict(zip(now[::-1], self.ids[::-1], strict=True))
+        oldest = max(len(self.ids) - kept, 0)
+        by_star = dict(zip(now[oldest:][::-1], self.ids[oldest:][::-1], strict=True))
         repeated: list[str | None] = []
         for span in spans(len(ids), BLOCK):
             block, first = vectors[span], len(self.ids)
@@ -35,7 +43,8 @@ class DeliveredMatches:
             for offset, index in ((0, self.index), (first, index_of(block))):
                 edges = links(index, block, cover.threshold, cover.measure)
                 for a, b, weight in zip(*(column.tolist() for column in edges), strict=True):
-                    near[a].append((-weight, offset + b))
+                    if offset + b >= oldest:
+                        near[a].append((-weight, offset + b))
             fresh: dict[int, str] = {}
             for i, (key, star) in enumerate(zip(ids[span], stars[span], strict=True)):
                 names = (self.ids[b] if b < first else fresh.get(b) for _, b in sorted(near[i]))

@@ -37,10 +37,13 @@ def stored_standing(cover: OnlineCover, row: int) -> CoverPosition:
     marks = cover.marks(rows)
     if marks.center[0]:
         return CoverPosition(rows[:0], True)
-    groups = entries(cover.adjacency, cover.group(rows)).b
-    carriers = cover.carrier(groups[cover.copies.buffer[groups] > 0])
-    others = carriers[cover.marks(carriers).center & (carriers != marks.home[0])]
-    return CoverPosition(np.append(marks.home, others), False)
+    edges = entries(cover.adjacency, cover.group(rows))
+    edges = edges.take(cover.copies.buffer[edges.b] > 0)
+    carriers = cover.carrier(edges.b)
+    central = cover.marks(carriers).center
+    centers, distances = carriers[central], (-edges.weight[central]).tolist()
+    ranked = sorted(zip(distances, cover.ids.take(centers), centers.tolist(), strict=True))
+    return CoverPosition(np.array([center for *_, center in ranked], np.int64), False)
 
 
 def standings(cover: OnlineCover, ids: list[str], vectors: Vectors) -> list[CoverPosition]:

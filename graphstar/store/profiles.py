@@ -30,6 +30,10 @@ class Profile(NodeProperties):
     position: int = 0  # of the next judgement
     judged_token: str = ""  # of the last commit that changed the judgements
     routed_token: str = ""  # of the last commit that changed the deliveries
+    near: bytes = b""  # the documents presumed relevant: int64 hashes of each id and content
+    far: bytes = b""  # and those presumed irrelevant
+    basis: str = ""  # names the judgements and the fit under which they were chosen
+    presumed_among: int = 0  # how many documents the collection had then
 
 
 @dataclass(frozen=True)
@@ -40,12 +44,13 @@ class ProfileChange:
     judgements: list[Properties] = field(default_factory=list)
     forgotten: list[str] = field(default_factory=list)
     deliveries: list[Properties] = field(default_factory=list)
+    before: Profile | None = None  # if given, only the properties that differ are written
 
     def parameters(self) -> Properties:
         """The parameters of ``write/profile``."""
         return {
             "profile": self.profile.name,
-            "properties": self.profile.properties(),
+            "properties": self.profile.properties(self.before),
             "judgements": self.judgements,
             "forgotten": self.forgotten,
             "deliveries": self.deliveries,

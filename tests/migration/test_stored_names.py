@@ -19,4 +19,5 @@ def test_a_profiles_properties():
     assert set(Profile("p", "auto").properties()) == {
         *("name", "method", "threshold", "query", "relevant", "irrelevant", "matched", "delivered"),
         *("_space", "_founding", "_position", "_judged_token", "_routed_token"),
+        *("_near", "_far", "_basis", "_presumed_among"),
     }
