@@ -149,7 +149,10 @@ class CollectionRow(TypedDict):
 
 
 class StatusRow(TypedDict):
-    """A collection's counts and settings. ``empty`` counts the documents with no terms."""
+    """A collection's counts and settings. ``empty`` counts the documents with no terms.
+
+    While big work is ``unfinished``, ``pending`` counts the documents that it has yet to take in.
+    """
 
     collection: str
     server: str
@@ -180,6 +183,8 @@ class StatusRow(TypedDict):
     finer_topics: int
     version: int
     state: str
+    pending: int
+    unfinished: bool
     format: int
     updated: datetime
 

@@ -1,7 +1,4 @@
-// The label and properties of every node that a backup holds a line for.
-MATCH (d:StarDocument {collection: $collection}) WHERE d.id IS NOT NULL
-RETURN 'StarDocument' AS label, properties(d) AS node
-UNION ALL
+// The label and properties of the events and of all that belongs to profiles.
 MATCH (e:StarEvent {collection: $collection}) WHERE e.version IS NOT NULL
 RETURN 'StarEvent' AS label, properties(e) AS node
 UNION ALL

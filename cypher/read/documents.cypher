@@ -2,6 +2,6 @@
 UNWIND $ids AS id
 MATCH (d:StarDocument {collection: $collection, id: id})
 USING INDEX d:StarDocument(collection, id)
-RETURN collect(d {
+RETURN id, d {
   .*, date: toString(d.date), _terms: null, _vector: CASE WHEN $vectors THEN d._vector END
-}) AS nodes
+} AS node

@@ -2,7 +2,7 @@
 UNWIND $ids AS id
 MATCH (d:StarDocument {collection: $collection, id: id})
 USING INDEX d:StarDocument(collection, id)
-RETURN collect(d {
+RETURN id, d {
   .id, .terms, title: left(d.title, $characters), text: left(d.text, $characters),
   date: toString(d.date), _json: [name IN d._json WHERE name = 'terms']
-}) AS nodes
+} AS node

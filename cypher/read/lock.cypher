@@ -1,5 +1,7 @@
-// Locks $collection without changing it, and only then reads its header.
+// Locks $collection without changing it, and only then reads its header, its claim and the clock.
 MATCH (c:StarCollection {name: $collection})
 SET c._lock = true
 REMOVE c._lock
-RETURN properties(c) AS header, coalesce(c._lease, 0) > timestamp() AS leased
+RETURN properties(c) AS header,
+  COLLECT { MATCH (w:StarWork {collection: $collection}) RETURN [w.token, w.beat, w.pause] } AS claims,
+  datetime.realtime().epochMillis AS now

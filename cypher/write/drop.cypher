@@ -1,6 +1,4 @@
-// Deletes an emptied collection's own node, if $owner still holds its lease.
+// Deletes an emptied collection's own node, and its claim.
 MATCH (c:StarCollection {name: $collection})
-SET c._lock = true
-REMOVE c._lock
-WITH c WHERE c._owner = $owner
-DETACH DELETE c
+OPTIONAL MATCH (w:StarWork {collection: $collection})
+DETACH DELETE c, w

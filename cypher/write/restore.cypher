@@ -1,4 +1,4 @@
-// Makes the $nodes, each a label and properties, that a backup holds besides documents and topics.
+// Makes the $nodes, each a label and properties: blocks, or the rest of what a backup holds.
 UNWIND $nodes AS node
 CREATE (n:$(node[0]))
 SET n = node[1], n.collection = $collection

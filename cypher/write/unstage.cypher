@@ -1,5 +1,5 @@
-// Puts at most $limit staged replacements in place, and counts them. What the user has set on a
-// document stays.
+// For a migration: puts at most $limit staged replacements in place, and counts them. What the
+// user has set on a document stays.
 MATCH (s:StarStaged {collection: $collection}) WHERE s._note IS NULL
 WITH s LIMIT $limit
 CALL (s) {

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
+from graphstar.core.graph import Edges
 from graphstar.kernels import kernel
 from graphstar.keytable import KeyTable
 from graphstar.text.counts import term_matrix
@@ -123,6 +124,15 @@ class Lists:
         self.values.resize(needed)
         pool = self.targets.buffer, self.values.buffer
         _append(self.bounds.buffer, *pool, used, rows, targets, values)
+
+
+def entries(lists: Lists, owners: np.ndarray) -> Edges:
+    """The entries of the lists of ``owners``, as (position in ``owners``, target, value)."""
+    starts, ends = lists.bounds.buffer[owners, START], lists.bounds.buffer[owners, END]
+    lengths = ends - starts
+    at = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    which = np.repeat(np.arange(len(owners)), lengths)
+    return Edges(which, lists.targets.buffer[at], lists.values.buffer[at])
 
 
 @kernel()

@@ -10,13 +10,14 @@ from graphstar.core import repair
 from graphstar.core.cover import Cover
 from graphstar.core.duplicates import fingerprints
 from graphstar.core.graph import Edges
-from graphstar.core.growable import END, START, Column, Directory, Lists, Strings
+from graphstar.core.growable import END, START, Column, Directory, Lists, Strings, entries
 from graphstar.core.index import DenseIndex, SparseIndex
 from graphstar.core.probe import Nearest, probe
 from graphstar.core.repair import ALIVE, CARRIER, DEGREE, GROUP, HOME
 from graphstar.core.similarity import Vectors
 
 NO_ROWS = np.empty(0, np.int64)
+NO_EDGES = Edges(NO_ROWS, NO_ROWS, np.empty(0))
 
 
 class CoverChange(NamedTuple):
@@ -31,6 +32,10 @@ class CoverChange(NamedTuple):
     unlinked: np.ndarray  # former carriers, which lose their edges and copies
     edges: Edges  # new edges between carriers
     copies: np.ndarray  # rows that must point to their carrier anew
+    cuts: Edges = NO_EDGES  # edges to delete, between carriers that stay
+    weights: Edges = NO_EDGES  # edges that stay, with new weights
+    bereft: np.ndarray = NO_ROWS  # carriers that have lost a neighbour
+    prints: np.ndarray = NO_ROWS  # the fingerprints of the added rows' vectors
 
 
 class OnlineCover:
@@ -70,41 +75,53 @@ class OnlineCover:
         """
         first = self.cells.size
         added = np.arange(first, first + len(ids))
-        founded = self._admit(added, ids, vectors) if ids else NO_ROWS
-        touched, former, lost = repair.regroup(self._arrays(), removed, first, self.cells.size)
+        prints = fingerprints(vectors) if ids else NO_ROWS
+        founded = self._admit(added, ids, vectors, prints) if ids else NO_ROWS
+        touched, former, lost = repair.regroup(self.arrays(), removed, first, self.cells.size)
         self.edge_count -= lost
         nearest = None
         if edges is None and len(founded):
             room = max_edges - self.edge_count
             edges, nearest = self.probe(founded, self.threshold, room)
         if edges is not None:
-            a, b = self.group(edges.a), self.group(edges.b)
-            both_ways = map(np.concatenate, [(a, b), (b, a), (edges.weight, edges.weight)])
-            self.adjacency.append(self.cells.size, *both_ways)
-            self.edge_count += len(a)
+            self.add_edges(Edges(self.group(edges.a), self.group(edges.b), edges.weight))
 
-        arrays = self._arrays()
-        new_degree, new_home = repair.repair(arrays, touched)
+        new_degree, new_home = repair.repair(self.arrays(), touched)
         carriers = self.cells.buffer[touched, CARRIER]
         moved = (carriers != former) & (carriers >= 0)
-        groups, positions, members = repair.edges_and_rows(arrays, touched[moved])
+        edges, members = self.edges_and_rows(touched[moved])
+        ended = touched[carriers < 0]
+        around = entries(self.adjacency, ended).b if len(ended) else NO_ROWS
         members = np.union1d(members, added)
         replaced = former[moved & (former >= 0)]
         return CoverChange(
             added=added,
             founded=founded,
             nearest=nearest,
-            ended=touched[carriers < 0],
+            ended=ended,
             new_degree=new_degree,
             new_home=new_home,
             unlinked=replaced[self.cells.buffer[replaced, ALIVE] > 0],
-            edges=Edges(
-                self.cells.buffer[groups, CARRIER],
-                self.cells.buffer[arrays.neighbours[positions], CARRIER],
-                arrays.weights[positions],
-            ),
+            edges=edges,
             copies=members[self.carrier(members) != members],
+            bereft=self.cells.buffer[around[self.copies.buffer[around] > 0], CARRIER],
+            prints=prints,
         )
+
+    def add_edges(self, edges: Edges) -> None:
+        """Link pairs of groups, and leave the marks as they are."""
+        a, b, weight = edges
+        self.adjacency.append(
+            self.cells.size, *map(np.concatenate, [(a, b), (b, a), (weight,) * 2])
+        )
+        self.edge_count += len(a)
+
+    def edges_and_rows(self, groups: np.ndarray) -> tuple[Edges, np.ndarray]:
+        """The edges at some groups, each once and between carriers, and those groups' rows."""
+        arrays, carrier = self.arrays(), self.cells.buffer[:, CARRIER]
+        starts, positions, members = repair.edges_and_rows(arrays, groups)
+        ends = arrays.neighbours[positions]
+        return Edges(carrier[starts], carrier[ends], arrays.weights[positions]), members
 
     def probe(self, groups: np.ndarray, threshold: float, room: float) -> tuple[Edges, Nearest]:
         """The edges from ``groups`` to older ones, and their nearest older groups."""
@@ -122,10 +139,10 @@ class OnlineCover:
         """The row that holds the edges of each row's group."""
         return self.cells.buffer[self.group(rows), CARRIER]
 
-    def links(self, rows: np.ndarray) -> int:
-        """An upper bound on the number of edges at these rows."""
-        bounds = self.adjacency.bounds.buffer[self.group(rows[self.carrier(rows) == rows])]
-        return int((bounds[:, END] - bounds[:, START]).sum())
+    def links(self, rows: np.ndarray) -> np.ndarray:
+        """An upper bound on the number of edges at each of these rows."""
+        bounds = self.adjacency.bounds.buffer[self.group(rows)]
+        return (bounds[:, END] - bounds[:, START]) * (self.carrier(rows) == rows)
 
     def is_empty(self, rows: np.ndarray) -> np.ndarray:
         """Whether each row's vector is all zeros."""
@@ -137,12 +154,13 @@ class OnlineCover:
         degree, home = self.cells.buffer[groups, DEGREE], self.cells.buffer[groups, HOME]
         return Cover(degree, home == rows, home, self.similarity.buffer[groups])
 
-    def _admit(self, rows: np.ndarray, ids: Sequence[str], vectors: Vectors) -> np.ndarray:
+    def _admit(
+        self, rows: np.ndarray, ids: Sequence[str], vectors: Vectors, prints: np.ndarray
+    ) -> np.ndarray:
         """Store new rows and assign their groups. Return the rows that found a new group."""
         for column in (self.cells, self.copies, self.similarity, self.adjacency.bounds):
             column.resize(rows[-1] + 1)
         self.ids.extend(ids)
-        prints = fingerprints(vectors)
         known = self.founders.get(prints)
         fresh = ((known < 0) | (self.copies.buffer[known] == 0)) & (prints != 0)
         # In reverse, so that the earliest of several new rows with one vector is put last.
@@ -153,7 +171,8 @@ class OnlineCover:
         self.index.extend(vectors, founders)
         return rows[founders]
 
-    def _arrays(self) -> repair.CoverArrays:
+    def arrays(self) -> repair.CoverArrays:
+        """The state as the kernels take it."""
         lists = self.adjacency
         columns = [self.cells, self.copies, self.similarity, lists.bounds, lists.targets]
         columns += [lists.values, self.ids.offsets, self.ids.letters]

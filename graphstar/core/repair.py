@@ -148,7 +148,7 @@ def edges_and_rows(
 
 @kernel()
 def _choose_home(arrays: CoverArrays, group: int) -> bool:
-    """Set a group's home to its most similar center, and say whether that changed it."""
+    """Set a group's home to its most similar center, and say whether that changed anything."""
     cells = arrays.cells
     home, best = cells[group, CARRIER], 1.0
     if not cells[group, CENTER]:
@@ -159,7 +159,7 @@ def _choose_home(arrays: CoverArrays, group: int) -> bool:
                 center, weight = cells[other, CARRIER], arrays.weights[at]
                 if weight > best or (weight == best and _precedes(arrays, center, home)):
                     home, best = center, weight
-    changed = home != cells[group, HOME]
+    changed = home != cells[group, HOME] or best != arrays.similarity[group]
     cells[group, HOME], arrays.similarity[group] = home, best
     return changed
 

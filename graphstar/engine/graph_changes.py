@@ -1,32 +1,33 @@
 """Works out what changes in the graph: a repair of the cover, a refit, or a refresh of topics."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
-from graphstar.core.online import CoverChange
+from graphstar.core.online import NO_ROWS, CoverChange
 from graphstar.core.probe import NoRoomError
+from graphstar.core.relinking import made_exact
 from graphstar.document import Document
-from graphstar.engine.cache import read_state
 from graphstar.engine.comparison import Arrivals
 from graphstar.engine.plan import Plan
 from graphstar.engine.regrouping import Regrouping
 from graphstar.engine.request import Request
 from graphstar.engine.state import State
-from graphstar.engine.topic_changes import TopicTracker
+from graphstar.engine.topic_changes import Records, TopicTracker
 from graphstar.errors import EdgeBudgetError
-from graphstar.layers import LAYERS, TOPIC
+from graphstar.layers import TOPIC
 from graphstar.pipeline.grouping import days_of
 from graphstar.pipeline.linking import fit_vocabulary
-from graphstar.store.arrays import DocumentArrays, bare_path
+from graphstar.store.arrays import DocumentArrays
 from graphstar.store.changeset import BATCH, ChangeSet, Table
 from graphstar.store.header import Header
 from graphstar.store.reader import Reader
-from graphstar.topics.tree import Start, Tree
+from graphstar.topics.tree import Start
+
+type Refits = Literal["any", "brief", "none"]
+"""Which refits may be planned. With ``none``, one that is due is left to the work under way."""
 
 ALWAYS_REFIT = 200  # documents
 LOGGED = 5_000  # more changed documents than this are not logged one by one, or scored for novelty
@@ -40,8 +41,12 @@ def plan_documents(
     new: Arrivals,
     removed: np.ndarray,
     stored: Reader,
-) -> tuple[ChangeSet, State]:
-    """Add and remove documents: by repair where the fit still serves, and else by a refit."""
+    refits: Refits,
+) -> Plan | None:
+    """Add and remove documents: by repair where the fit still serves, and else by a refit.
+
+    There is no plan if that would take a refit which is not allowed.
+    """
     gone = np.append(removed, new.outdated)
     header = replace(
         header,
@@ -50,17 +55,19 @@ def plan_documents(
         drift=header.drift + len(new.fresh) + len(removed),
     )
     change = ChangeSet(header, removed=state.names(removed))
-    state.stamp = None
-    state.digests.buffer[new.edited_rows] = new.edited_digests
-    state.days.buffer[new.edited_rows] = days_of(new.edited)
     settings, vocabulary = header.settings, None
-    due = request.refit and bool(new.fresh or len(gone)) and _refit_is_due(header)
+    due = request.refit and refits != "none" and bool(new.fresh or len(gone)) and _is_due(header)
+    may_refit = refits == "any" or (header.documents <= ALWAYS_REFIT and not header.unfinished)
+    if (due or not stored.header.documents) and not may_refit:
+        return None
     # Dense vectors under a given threshold keep their edges whatever the fit.
     keeps_edges = settings.dense and not header.automatic and 2 * len(new.fresh) < header.documents
     if stored.header.documents and (keeps_edges or not due):
         try:
-            _repair(state, change, new, gone, stored)
+            repair(state, change, new, gone, stored, header.max_edges)
         except NoRoomError:
+            if not may_refit:
+                return None
             if not request.refit:
                 settings = replace(settings, threshold=header.threshold)
                 vocabulary = state.vocabulary
@@ -70,8 +77,9 @@ def plan_documents(
             if due:
                 state.vocabulary = fit_vocabulary(state.arrays(state.cover.living()).corpus)
                 _note_fit(state, change)
-            return change, state
+            return Plan(change, state)
     # A repair that ran out of room has left rows in the cover that the state never took up.
+    _edit(state, new)
     living = state.cover.living()
     kept = np.setdiff1d(living[living < state.hashes.size], gone)
     arrays = state.arrays(kept).then(new.arrays)
@@ -82,41 +90,18 @@ def plan_documents(
             raise
         # A removal is never refused, so the old fit has to serve for another while.
         change.header = replace(header, fitted=header.documents, gone=0)
-        _repair(state, change, new, gone, stored)
+        repair(state, change, new, gone, stored, header.max_edges)
     else:
         write_refit(state, change, step, arrays, stored, Start.REVISED, new)
-    return change, state
-
-
-def plan_refresh(
-    state: State, asked: Regrouping, tree: Tree, date: datetime | None, stored: Reader
-) -> Plan:
-    """Adopt a tree that was computed outside the lock."""
-    seen, header, state.stamp = asked.header, stored.header.successor(), None
-    scale = {name: getattr(seen, name) for name in ("level", "wanted_topics", "dates")}
-    change = ChangeSet(replace(header, drift=header.drift - seen.drift, **scale), state.names)
-    write_tree(TopicTracker(state, stored, change, {}, date), asked, tree)
     return Plan(change, state)
 
 
-def write_tree(tracker: TopicTracker, asked: Regrouping, tree: Tree) -> None:
-    """Make the tracker's change write the groups and the paths that differ."""
+def write_tree(tracker: TopicTracker, asked: Regrouping) -> None:
+    """Find the tree, and make the tracker's change write the groups and the paths that differ."""
     state, change = tracker.state, tracker.change
-    moved = tracker.regroup(asked, tree, refit=False, first_new=0)
-    change.tables["moves"] = _moves(state, moved)
+    moved = tracker.regroup(asked, asked.tree(), refit=False, first_new=0)
+    change.names, change.tables["moves"] = state.names, moves(state, moved)
     change.logged = state.names(moved) if len(moved) <= LOGGED else None
-
-
-def plan_recovery(stored: Reader, moves: Mapping[str, Any]) -> ChangeSet:
-    """The graph of accepted work, from its documents, its fit, and the paths that they move to."""
-    state, step = read_state(stored)
-    rows = state.rows(list(moves))
-    paths = [path if isinstance(path, list) else bare_path(path) for path in moves.values()]
-    held = np.array(paths, np.int32).reshape(-1, len(LAYERS))[rows >= 0]
-    state.group_paths.buffer[state.cover.group(rows[rows >= 0])] = held
-    change = ChangeSet(stored.header, unlinked=state.names(step.added))
-    write_graph(state, change, step, step.added)
-    return change
 
 
 def write_refit(
@@ -157,51 +142,90 @@ def write_graph(state: State, change: ChangeSet, step: CoverChange, written: np.
     marks = cover.marks(homes)
     change.names = state.names
     change.tables = {
-        "moves": _moves(state, written),
+        "moves": moves(state, written),
         "homes": Table((homes, marks.home), (marks.degree, marks.similarity)),
         "degrees": Table((step.new_degree,), (cover.marks(step.new_degree).degree,)),
         "copies": Table((step.copies, cover.carrier(step.copies))),
+        "cuts": Table(step.cuts[:2]),
+        "weights": Table(step.weights[:2], step.weights[2:]),
         "edges": Table(step.edges[:2], step.edges[2:]),
     }
     if len(step.edges.a) > BATCH:
         _order_writes(state, change.tables)
+    change.bereft = state.names(step.bereft)
     change.header = replace(change.header, edges=cover.edge_count)
 
 
-def _moves(state: State, rows: np.ndarray) -> Table:
+def moves(state: State, rows: np.ndarray) -> Table:
+    """The table that writes some rows' paths."""
     return Table((rows,), tuple(state.paths(rows).T))
 
 
 def _order_writes(state: State, tables: dict[str, Table]) -> None:
-    """Order rows by topic and star: a batch that touches fewer nodes is written much faster."""
-    rows = np.arange(state.hashes.size)
-    rank = np.empty(len(rows), np.int32)
-    rank[np.lexsort((state.cover.marks(rows).home, state.topics(rows)))] = rows
+    rank = state.writing_order()
     for name, table in tables.items():
         first = np.minimum(rank[table.rows[0]], rank[table.rows[-1]])
         tables[name] = table.part(np.argsort(first))
 
 
-def _refit_is_due(header: Header) -> bool:
+def _is_due(header: Header) -> bool:
     small, doubled = header.documents <= ALWAYS_REFIT, header.documents >= 2 * header.fitted
     return small or doubled or 2 * header.gone >= header.fitted
 
 
-def _repair(
-    state: State, change: ChangeSet, new: Arrivals, gone: np.ndarray, stored: Reader
+def repair(
+    state: State,
+    change: ChangeSet,
+    new: Arrivals,
+    gone: np.ndarray,
+    stored: Reader,
+    max_edges: float = math.inf,
+    foreseen: Records | None = None,
 ) -> None:
-    left, deletions = state.paths(gone), state.cover.links(gone)
-    step = state.update(gone, new.arrays, change.header.max_edges)
+    """Take out the rows ``gone`` and put in the ``new``, which are placed by their neighbours.
+
+    With ``foreseen`` records of groups, they bring their places, and nothing is announced.
+    """
+    _edit(state, new)
     tracker = TopicTracker(state, stored, change, _by_id(new))
-    tracker.follow(step, left)
+    step = exchange(tracker, gone, new.arrays, new.edited_rows, max_edges, foreseen)
     _write_documents(state, change, new)
-    if step.nearest and len(new.fresh) <= LOGGED:
+    if foreseen is None and step.nearest and len(new.fresh) <= LOGGED:
         tracker.events.note_firsts(step.founded, step.nearest, tracker.arrivals)
-    write_graph(state, change, step, np.append(step.added, new.edited_rows))
-    change.unlinked = state.names(np.append(new.outdated, step.unlinked))
+
+
+def exchange(
+    tracker: TopicTracker,
+    gone: np.ndarray,
+    arrays: DocumentArrays,
+    edited: np.ndarray = NO_ROWS,
+    max_edges: float = math.inf,
+    foreseen: Records | None = None,
+) -> CoverChange:
+    """As ``repair``, for the graph and the tree alone. The documents' nodes are left to the caller."""
+    state, change = tracker.state, tracker.change
+    left, deletions = state.paths(gone), int(state.cover.links(gone).sum())
+    replaced = set(state.names(gone)).difference(change.removed)
+    step = state.update(gone, arrays, max_edges)
+    if change.header.relinking:
+        step = made_exact(state.cover, step)
+    if foreseen is None:
+        tracker.follow(step, left)
+    else:
+        tracker.keep(step.added, left, foreseen)
+    write_graph(state, change, step, np.append(step.added, edited))
+    change.unlinked = [*sorted(replaced), *state.names(step.unlinked)]
     change.deletions = deletions + len(step.edges.a) * bool(len(step.unlinked)) + len(step.copies)
-    changed = change.removed + list(tracker.arrivals)
+    changed = change.removed + arrays.corpus.ids + state.names(edited)
     change.logged = changed if len(changed) <= LOGGED else None
+    change.prints = np.unique(step.prints).astype("<i8").tobytes() or None
+    return step
+
+
+def _edit(state: State, new: Arrivals) -> None:
+    state.stamp = None
+    state.digests.buffer[new.edited_rows] = new.edited_digests
+    state.days.buffer[new.edited_rows] = days_of(new.edited)
 
 
 def _by_id(new: Arrivals) -> dict[str, Document]:

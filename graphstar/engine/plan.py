@@ -1,4 +1,4 @@
-"""What planning gives."""
+"""What planning gives, and what it may need first."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -6,6 +6,10 @@ from graphstar.store.changeset import ChangeSet
 
 if TYPE_CHECKING:
     from graphstar.engine.state import State
+
+
+class BehindError(Exception):
+    """The process has too much to catch up with, and must do that before it takes the lock."""
 
 
 class Plan(NamedTuple):

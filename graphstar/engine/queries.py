@@ -10,7 +10,6 @@ from graphstar.engine.state import State
 from graphstar.pipeline.encoding import Embedder
 from graphstar.search.queries import QueryMaker
 from graphstar.search.ranking import Query, Searcher
-from graphstar.search.scoring import Index
 from graphstar.store.reader import Reader
 
 
@@ -19,7 +18,6 @@ class _Kept:
     """A state's searcher, with what it was made for."""
 
     searcher: Searcher
-    index: Index
     counts: TermRows
     rows: tuple[int, int]  # how many there were, and how many of them were alive
     literal: tuple[int, bool] | None = None  # a version, and whether it has given terms
@@ -33,13 +31,8 @@ def searcher_of(state: State) -> Searcher:
     cover, kept = state.cover, _kept.get(state)
     # Rows are only appended and never come back to life, so two counts tell of any change.
     rows = cover.cells.size, int(cover.copies.values.sum())
-    if (
-        kept is None
-        or kept.searcher.cover is not cover
-        or kept.index is not cover.index
-        or kept.counts is not state.counts
-    ):
-        kept = _kept[state] = _Kept(Searcher(cover, state.counts), cover.index, state.counts, rows)
+    if kept is None or kept.searcher.cover is not cover or kept.counts is not state.counts:
+        kept = _kept[state] = _Kept(Searcher(cover, state.counts), state.counts, rows)
     elif kept.rows != rows:
         kept.searcher.refresh()
         kept.rows = rows

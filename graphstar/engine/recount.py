@@ -1,18 +1,14 @@
-"""Plans a rebuild, for which the terms may be counted again from the stored text."""
+"""Counts the terms of stored texts again, for a rebuild or a migration."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from graphstar.document import Document
-from graphstar.engine.graph_changes import write_refit
-from graphstar.engine.plan import Plan
-from graphstar.engine.state import State
 from graphstar.pipeline.corpus import Corpus
-from graphstar.pipeline.encoding import Embedder
-from graphstar.pipeline.settings import Settings, consistent, with_templates
+from graphstar.pipeline.settings import Settings
 from graphstar.store.arrays import DocumentArrays, pack, to_properties
 from graphstar.store.changeset import ChangeSet
 from graphstar.store.nodes import DocumentNode, to_document
@@ -20,11 +16,13 @@ from graphstar.store.profiles import QUERY, ProfileChange, space_of
 from graphstar.store.properties import Properties
 from graphstar.store.reader import Reader
 from graphstar.text.counts import count_terms
-from graphstar.topics.tree import Start
+
+type NewVectors = Mapping[tuple[str, int], np.ndarray | None]
+"""Dense vectors by a document's id and the digest of the content that they were made from."""
 
 
 class Recount(NamedTuple):
-    """A collection's arrays ``before`` and ``after``, with each row's node.
+    """Some documents' arrays ``before`` and ``after``, with each row's node.
 
     ``changed`` says which rows differ.
     """
@@ -35,90 +33,33 @@ class Recount(NamedTuple):
     changed: np.ndarray
 
 
-def plan_rebuild(
-    given: Mapping[str, Any],
-    stored: Reader,
-    embedder: Embedder,
-    scheduler: str | None,
-    start: Start = Start.ANEW,
-) -> Plan:
-    """Fit and compute everything anew, with a recount if what decides the terms has changed."""
-    before = stored.arrays()
-    nodes = list(stored.nodes(before.corpus.ids))
-    documents = [to_document(node, given=True) for node in nodes]
-    settings, counted = rebuilt_settings(stored.settings, given, documents), None
-    if given.keys() & {"language", "stop_words", "clean"} or (
-        settings.templates != stored.settings.templates
-    ):
-        corpus, rows = before.corpus, to_embed(stored.settings, settings, given, documents)
-        if rows:
-            corpus = corpus._replace(dense=corpus.dense.copy())
-            embedded = embedder.embedded([documents[row] for row in rows], settings)
-            corpus.dense[rows] = [document.vector for document in embedded]
-        counted = _recounted(before, corpus, nodes, documents, settings)
-    arrays = counted.after if counted else before
-    state, step = State.build(arrays, settings, scheduler=scheduler)
-    change = ChangeSet(stored.header.successor().with_settings(settings))
-    write_refit(state, change, step, arrays, stored, start)
-    if counted:
-        write_recount(change, counted, np.flatnonzero(counted.changed), stored)
-    return Plan(change, state)
-
-
-def rebuilt_settings(
-    former: Settings, given: Mapping[str, Any], documents: list[Document]
-) -> Settings:
-    """The settings after a rebuild: those ``given``, and the templates that the documents show."""
-    return with_templates(consistent(replace(former, **given)), documents)
-
-
-def to_embed(
-    former: Settings, settings: Settings, given: Mapping[str, Any], documents: list[Document]
-) -> list[int]:
-    """The documents that a rebuild embeds again: those whose own words change, or all if asked."""
-    if not settings.embeds or (former.templates == settings.templates and "clean" not in given):
-        return []
-    old, new = former.analyzer.parts, settings.analyzer.parts
-    return [
-        row for row, one in enumerate(documents) if "clean" in given or old(one).own != new(one).own
-    ]
-
-
-def recount(stored: Reader, settings: Settings) -> Recount:
-    """Count the terms of the stored texts again."""
-    before = stored.arrays()
-    nodes = list(stored.nodes(before.corpus.ids))
-    documents = [to_document(node, given=True) for node in nodes]
-    return _recounted(before, before.corpus, nodes, documents, settings)
-
-
-def _recounted(
-    before: DocumentArrays,
-    corpus: Corpus,
-    nodes: list[Properties],
-    documents: list[Document],
-    settings: Settings,
+def recount_rows(
+    before: DocumentArrays, stored: Reader, settings: Settings, vectors: NewVectors
 ) -> Recount:
-    corpus = corpus._replace(counts=count_terms(documents, settings.analyzer))
-    changed = np.diff((corpus.counts != before.corpus.counts).indptr) > 0
-    changed |= (corpus.dense != before.corpus.dense).any(axis=1)
-    return Recount(before, before._replace(corpus=corpus), nodes, changed)
+    """Count the terms of some documents, and give them those ``vectors`` that are theirs."""
+    ids = before.corpus.ids
+    found = {node["id"]: node for node in stored.nodes(ids)}
+    nodes = [found.get(key, {"id": key}) for key in ids]
+    counts = count_terms([to_document(node, given=True) for node in nodes], settings.analyzer)
+    corpus = Corpus(ids, counts, before.corpus.dense.copy() if vectors else before.corpus.dense)
+    for row, key in enumerate(zip(ids, before.digests[:, 0].tolist(), strict=True)):
+        if key in vectors:
+            corpus.dense[row] = vectors[key]
+    return Recount(before, before._replace(corpus=corpus), nodes, corpus.differs(before.corpus))
 
 
-def write_recount(change: ChangeSet, counted: Recount, rows: np.ndarray, stored: Reader) -> None:
-    """Put some rows into ``change`` as they are after the recount, and the profiles' copies too."""
+def recounted_nodes(counted: Recount, rows: np.ndarray) -> list[DocumentNode]:
+    """Some rows as they are to be stored after the recount."""
     corpus, digests = counted.after[:2]
+    found = []
     for row, parts in zip(rows.tolist(), pack(corpus.counts, corpus.dense, rows), strict=True):
-        node = counted.nodes[row]
-        document = to_document(node, given=True)
-        # A migration may have renamed a property of the user's that did not come with the record.
-        kept = {"_at": node.get("_at")} | {k: v for k, v in node.items() if k == "user_topic_path"}
-        content, digest = digests[row].tolist()
-        change.replaced.append(DocumentNode(document, *parts, content, digest, kept))
-    _recount_profiles(change, counted, stored)
+        node, (content, digest) = counted.nodes[row], digests[row].tolist()
+        kept = {"_at": node.get("_at")}
+        found.append(DocumentNode(to_document(node, given=True), *parts, content, digest, kept))
+    return found
 
 
-def _recount_profiles(change: ChangeSet, counted: Recount, stored: Reader) -> None:
+def recount_profiles(counted: Recount, change: ChangeSet, stored: Reader) -> None:
     """A judgement keeps no text, so it follows the stored document that it was made from."""
     before, after, header = counted.before.corpus, counted.after.corpus, change.header
     places = {before.ids[row]: row for row in np.flatnonzero(counted.changed).tolist()}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy, deepcopy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -58,9 +59,10 @@ class State:
         settings: Settings,
         vocabulary: Vocabulary | None = None,
         scheduler: str | None = None,
+        edges: Edges | None = None,
     ) -> tuple[State, CoverChange]:
-        """Join the arrays, fitting whichever of ``vocabulary`` and the threshold is not given."""
-        linked = link(arrays.corpus, settings, vocabulary, scheduler)
+        """Link the arrays as ``pipeline.linking.link`` does."""
+        linked = link(arrays.corpus, settings, vocabulary, scheduler, edges)
         cover = OnlineCover(linked.threshold, settings.measure, arrays.corpus.dense.shape[1])
         state = cls(settings, linked.vocabulary, cover)
         change = state._update(NO_ROWS, arrays, linked.vectors, math.inf, linked.edges)
@@ -74,10 +76,11 @@ class State:
         header: Header,
         vocabulary: Vocabulary | None,
         topics: Sequence[Properties],
+        edges: Edges | None = None,
     ) -> tuple[State, CoverChange]:
         """As ``build``, under the threshold and with the ``topics`` that are stored."""
         fixed = replace(header.settings, threshold=header.threshold or 1.0, max_edges=2**62)
-        state, change = cls.build(arrays, fixed, vocabulary)
+        state, change = cls.build(arrays, fixed, vocabulary, edges=edges)
         state.make_room(max([header.next_topic, *(topic["id"] + 1 for topic in topics)]))
         state.born.buffer[[topic["id"] for topic in topics if topic["_born"]]] = True
         return state, change
@@ -86,6 +89,14 @@ class State:
         """Remove rows and add others. Topics' sizes are left to the caller."""
         vectors = new.corpus.vectors(self.settings, self.vocabulary)
         return self._update(removed, new, vectors, max_edges, None)
+
+    def fork(self) -> State:
+        """A state whose tree can be changed apart from this one's, and that shares the rest."""
+        other = copy(self)
+        other.group_paths, other.sizes, other.born = deepcopy(
+            (self.group_paths, self.sizes, self.born)
+        )
+        return other
 
     def rows(self, ids: Sequence[str]) -> np.ndarray:
         """Each id's row, or -1."""
@@ -117,6 +128,13 @@ class State:
         groups = groups[(self.cover.copies.buffer[groups] > 0) & ~self.cover.is_empty(groups)]
         rows = self.cover.carrier(groups)
         return rows[np.argsort(self.hashes.buffer[rows])]
+
+    def writing_order(self) -> np.ndarray:
+        """Each row's place by topic and star: a batch that touches fewer nodes is written faster."""
+        rows = np.arange(self.hashes.size)
+        rank = np.empty(len(rows), np.int32)
+        rank[np.lexsort((self.cover.marks(rows).home, self.topics(rows)))] = rows
+        return rank
 
     def count_groups(self) -> None:
         """Work out the size of every area, topic and subtopic afresh."""

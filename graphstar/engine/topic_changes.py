@@ -1,7 +1,7 @@
 """Keeps the groups of the tree, with their sizes and labels, in step with one change."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from datetime import datetime
 
@@ -18,7 +18,7 @@ from graphstar.pipeline.naming import NO_TERMS_LABEL, Group, Source, describe, r
 from graphstar.store.changeset import ChangeSet
 from graphstar.store.properties import Properties
 from graphstar.store.reader import Reader
-from graphstar.topics.lineage import NO_GROUP, NO_TERMS, carried
+from graphstar.topics.lineage import NO_GROUP, NO_TERMS
 from graphstar.topics.tree import Start, Tree
 
 SMALL = 8  # below this, one document's words can make up the label
@@ -45,21 +45,14 @@ class TopicTracker:
         state, change, leavers = self.state, self.change, Counter(left.ravel().tolist())
         if step.nearest:
             change.header = place_founded(state, change.header, step.founded, step.nearest, leavers)
-        change.header = place_empty(state, change.header, step.added)
-        state.make_room(change.header.next_topic)
-        came = state.paths(step.added)
-        growth = Counter(came.ravel().tolist())
-        growth.subtract(leavers)
-        sizes, born, records = state.sizes.buffer, state.born.buffer, _records(came, left)
+        records, formers = self._resize(step.added, left, ())
+        born = state.born.buffer
         stale, unborn = set(), []
-        for group, gain in growth.items():
-            former = int(sizes[group])
-            sizes[group] = records[group]["size"] = size = former + gain
-            if not size:
-                change.ended.append(records.pop(group)["id"])
-            elif size.bit_length() != former.bit_length() or (size < SMALL and group in leavers):
+        for group, record in records.items():
+            size, former = record["size"], formers[group]
+            if size.bit_length() != former.bit_length() or (size < SMALL and group in leavers):
                 stale.add(group)
-            is_topic = size >= BIRTH_SIZE and records[group]["layer"] == LAYERS[TOPIC]
+            is_topic = size >= BIRTH_SIZE and record["layer"] == LAYERS[TOPIC]
             if is_topic and not born[group] and group != NO_TERMS:
                 unborn.append(group)
         if stale or unborn:
@@ -69,13 +62,50 @@ class TopicTracker:
                     self.events.announce("born", topic)
                     records[topic]["_born"] = True
                     stale.add(topic)
-            parents = {records[group]["parent"] for group in stale}
-            near = self.stored.relatives([*parents - {None}], areas=None in parents)
-            self._describe(stale, rows, records, {one["id"]: one for one in near}, anew=False)
+            self._describe_among_relatives(stale, rows, records)
         change.topics += records.values()
         if ended := [topic for topic in change.ended if born[topic]]:
             for topic, name in self.stored.labels(ended, "name").items():
                 self.events.note("ended", topic, name=name)
+
+    def keep(self, rows: np.ndarray, left: np.ndarray, foreseen: Records) -> None:
+        """Count ``rows`` that have their places already. ``left`` are the paths that were left.
+
+        A new group takes its ``foreseen`` record. A named one stays while it is empty.
+        """
+        records, formers = self._resize(rows, left, self.stored.anchors())
+        new = {group for group, record in records.items() if not formers[group]}
+        for group in new:
+            is_born = bool(self.state.born.buffer[group])
+            records[group] = foreseen.get(group, {}) | records[group] | {"_born": is_born}
+        if stale := {group for group in new if "_words" not in records[group]}:
+            self._describe_among_relatives(stale, self.state.distinct([*stale]), records)
+        self.change.topics += records.values()
+
+    def _resize(
+        self, rows: np.ndarray, left: np.ndarray, named: Container[int]
+    ) -> tuple[Records, dict[int, int]]:
+        """The records of the groups that ``rows`` come to or others have left, and former sizes."""
+        state, change = self.state, self.change
+        change.header = place_empty(state, change.header, rows)
+        state.make_room(change.header.next_topic)
+        came = state.paths(rows)
+        growth = Counter(came.ravel().tolist())
+        growth.subtract(left.ravel().tolist())
+        sizes, records, formers = state.sizes.buffer, group_records(left, came), {}
+        for group, record in list(records.items()):
+            formers[group] = int(sizes[group])
+            sizes[group] = record["size"] = formers[group] + growth[group]
+            if not (record["size"] or group in named):
+                change.ended.append(records.pop(group)["id"])
+        return records, formers
+
+    def _describe_among_relatives(
+        self, stale: set[int], rows: np.ndarray, records: Records
+    ) -> None:
+        parents = {records[group]["parent"] for group in stale}
+        near = self.stored.relatives([*parents - {None}], areas=None in parents)
+        self._describe(stale, rows, records, {one["id"]: one for one in near}, anew=False)
 
     def regroup(self, asked: Regrouping, tree: Tree, *, refit: bool, first_new: int) -> np.ndarray:
         """Adopt the tree that was ``asked`` for; return the rows whose paths change.
@@ -87,7 +117,7 @@ class TopicTracker:
         known = {group["id"]: group for group in self.stored.groups(range(len(LAYERS)))}
         living, distinct = state.cover.living(), state.distinct()
         before, old = state.paths(living), state.topics(distinct)
-        self._adopt(asked, tree, distinct)
+        self._adopt(asked, tree)
         state.born.values[:] = False
         state.born.buffer[[group for group, node in known.items() if node["_born"]]] = True
         after, sizes = state.paths(living), state.sizes.values
@@ -95,7 +125,7 @@ class TopicTracker:
         kept = state.cover.group(distinct) < first_new
         self.events.compare(old, state.topics(distinct), known, refit, kept)
 
-        records = _records(after)
+        records = group_records(after)
         for group, record in records.items():
             record["size"] = int(sizes[group])
             if record["layer"] == LAYERS[TOPIC]:
@@ -113,24 +143,16 @@ class TopicTracker:
         self._describe(stale, distinct, records, known, anew)
         change.topics += [
             record for group, record in records.items()
-            if refit or not record.items() <= known.get(group, {}).items()
+            if not record.items() <= known.get(group, {}).items()
         ]  # fmt: skip
         return living[differs.any(axis=1)]
 
-    def _adopt(self, asked: Regrouping, tree: Tree, distinct: np.ndarray) -> None:
-        """Documents may have come, and taken ids, while the tree was being found."""
-        state, header, first = self.state, self.change.header, asked.present.next_id
-        paths = tree.paths + (tree.paths >= first) * max(header.next_topic - first, 0)
-        held, late = (
-            state.group_paths.buffer,
-            np.setdiff1d(state.cover.group(distinct), asked.groups),
-        )
-        if len(late) and len(paths):
-            held[late] = carried(asked.before, paths, held[late])
-        held[asked.groups] = paths
+    def _adopt(self, asked: Regrouping, tree: Tree) -> None:
+        state, header, paths = self.state, self.change.header, tree.paths
+        state.group_paths.buffer[asked.groups] = paths
         header = replace(
             header,
-            next_topic=max(header.next_topic, first, int(paths.max(initial=0)) + 1),
+            next_topic=max(header.next_topic, asked.present.next_id, int(paths.max(initial=0)) + 1),
             refreshed=header.version,
             broader=tree.broader,
             finer=tree.finer,
@@ -190,10 +212,15 @@ class TopicTracker:
         return [self.arrivals.get(key) or read.get(key) or Document(key) for key in ids]
 
 
-def _records(*paths: np.ndarray) -> Records:
-    """The id, layer and parent of each group on some paths, with the layers in order."""
-    joined = np.vstack(paths)
-    distinct = joined[np.unique(joined[:, SUBTOPIC], return_index=True)[1]].tolist()
+def group_records(*paths: np.ndarray) -> Records:
+    """The id, layer and parent of each group on some paths, with the layers in order.
+
+    Where the paths disagree on a parent, the last one counts.
+
+    >>> group_records(np.array([[3, 1, 5]]))[1]
+    {'id': 1, 'layer': 'topic', 'parent': 3}
+    """
+    distinct = [path for some in paths for path in dict.fromkeys(map(tuple, some.tolist()))]
     return {
         path[layer]: {
             "id": path[layer],

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphstar.core.growable import entries
 from graphstar.core.online import OnlineCover
 from graphstar.core.similarity import Vectors
-from graphstar.search.scoring import entries, links
+from graphstar.search.scoring import links
 
 QUORUM = 0.75
 

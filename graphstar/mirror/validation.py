@@ -84,15 +84,18 @@ def validate(
     claims: Mapping[str, int],
     *,
     full: bool = False,
+    formers: Sequence[tuple[Any, float, str]] = (),
 ) -> Report:
     """Check edges, weights, copies, degrees, marks, home stars, topics and the header's ``claims``.
 
+    During a refit, a pair may still be linked by one of the ``formers``: vectors, threshold, measure.
     Memory is proportional to the vectors plus the edges.
     """
     report, ids = Report(len(stored.ids), len(stored.a)), stored.ids
     plain = PlainVectors(vectors, measure)
     carrier = plain.first_copies()
-    edges = _true_edges(stored, plain, carrier, max(threshold - TOLERANCE, 1e-12), full, report)
+    earlier = [(PlainVectors(rows, how), _least(cut)) for rows, cut, how in formers]
+    edges = _true_edges(stored, plain, carrier, _least(threshold), earlier, full, report)
     degrees, stars = plain_cover(carrier, edges)
     for row, (key, marks, first) in enumerate(
         zip(ids, stored.marks, carrier.tolist(), strict=True)
@@ -111,6 +114,10 @@ def validate(
     for name, right in (("documents", len(ids)), ("edges", edges.nnz // 2)):
         report._expect(f"count of {name}", "the collection", claims[name], right)
     return report
+
+
+def _least(threshold: float) -> float:
+    return max(threshold - TOLERANCE, 1e-12)
 
 
 def _check_tree(stored: StoredGraph, groups: Sequence[Mapping[str, Any]], report: Report) -> None:
@@ -135,6 +142,7 @@ def _true_edges(
     plain: PlainVectors,
     carrier: np.ndarray,
     least: float,
+    earlier: list[tuple[PlainVectors, float]],
     full: bool,
     report: Report,
 ) -> sparse.csr_array:
@@ -153,7 +161,12 @@ def _true_edges(
     note("repeated edge", keys[times > 1])
     a, b, weights = stored.a[first], stored.b[first], stored.weights[first]
     true = plain.similarities(a, b)
-    belongs = (true >= least - ROUNDING) & (a != b) & (carrier[a] == a) & (carrier[b] == b)
+    reaches = true >= least - ROUNDING
+    for former, former_least in earlier:
+        was = former.similarities(a, b)
+        stands = (was >= former_least - ROUNDING) & (abs(weights - was) <= ROUNDING)
+        true, reaches = np.where(stands, was, true), reaches | stands
+    belongs = reaches & (a != b) & (carrier[a] == a) & (carrier[b] == b)
     note("extra edge", keys[~belongs], lambda i: f" are linked, at {true[~belongs][i]:.6g}")
     wrong = belongs & ~(abs(weights - true) <= ROUNDING)
     note(
@@ -172,6 +185,9 @@ def _true_edges(
     for low, high in plain.close_pairs(some, among, least):
         absent = np.unique(low * count + high)
         absent = absent[present[present.searchsorted(absent)] != absent]
+        for former, former_least in earlier:
+            was = former.similarities(absent // count, absent % count)
+            absent = absent[was >= former_least + ROUNDING]
         similarity = plain.similarities(absent // count, absent % count)
         found_keys.append(absent[similarity >= least + ROUNDING])
         found_weights.append(similarity[similarity >= least + ROUNDING])

@@ -5,7 +5,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from graphstar.engine.plan import Plan
 from graphstar.errors import InputError
 from graphstar.files.readers.backups import is_backup
 from graphstar.files.writers import check_output, write_rows
@@ -13,21 +12,18 @@ from graphstar.interface import either
 from graphstar.operations.client import Client
 from graphstar.results import Change
 from graphstar.store.backup import backup_lines, read_backup
-from graphstar.store.reader import Reader
 
 
 def backup(client: Client, path: Path) -> int:
-    """Write the backup under the collection's lock. The file appears whole or not at all."""
+    """Write the backup of one version. The file appears whole or not at all."""
     if check_output(path) != "jsonl":
         raise InputError(
             f"A backup is JSON Lines: end the name {path.name} in .jsonl or .jsonl.gz."
         )
 
-    def work(stored: Reader) -> int:
-        write_rows(backup_lines(stored), path)
-        return stored.header.documents
-
-    return client.read(work)
+    header, lines = client.read(lambda stored: (stored.header, list(backup_lines(stored))))
+    write_rows(lines, path)
+    return header.documents
 
 
 def backup_in(source: Any) -> Path | None:
@@ -39,20 +35,23 @@ def backup_in(source: Any) -> Path | None:
 
 def restore(client: Client, path: Path) -> Change:
     """Make the collection from a backup. It must not exist."""
-    from graphstar.engine.restoring import plan_restore  # writing a backup needs no Numba
+    # Writing a backup needs no Numba.
+    from graphstar.engine.rehearsal import Rehearsal
+    from graphstar.engine.restoring import plan_restore
+    from graphstar.operations.big_work import Job, finish_abandoned
 
     saved = read_backup(path)
 
-    def work(stored: Reader) -> tuple[Plan, Change]:
-        if stored.header.version:
+    def rehearse(worker: Client) -> Rehearsal:
+        if (blank := worker.persist(worker.store.view).header).version:
             raise InputError(
                 f"Collection {client.name!r} exists, and a backup would not merge with it. "
                 f"Restore it under another name{either('', ' (-c)')}, or drop that one first."
             )
-        plan = plan_restore(saved, stored.header)
-        return plan, replace(plan.change.summary(), refitted=False)
+        return Rehearsal(blank, *plan_restore(saved, blank), frozenset())
 
-    change = client.write(work, create=True)
-    if saved.header.outdated:  # The next look migrates it.
-        change = replace(change, version=client.read(lambda stored: stored.header.version))
-    return change
+    change = Job(rehearse).run(client, create=True)
+    assert change is not None
+    finish_abandoned(client)
+    header = client.read(lambda stored: stored.header)  # This migrates an earlier format.
+    return replace(change, version=header.version, documents=header.documents, refitted=False)

@@ -11,7 +11,7 @@ from graphstar.store.reader import Reader
 def embed_ahead(client: Client, pick: Callable[[Reader], list[Document]]) -> Embedder:
     """An embedder that already has the vectors of the documents that ``pick`` chooses.
 
-    ``pick`` runs under the lock, and only if the model embeds. Should the collection then change,
+    ``pick`` runs only if the model embeds. Should the collection then change,
     so that a plan needs other vectors too, the embedder makes those when it is asked.
     """
     embedder = Embedder(client.encoder)
@@ -20,5 +20,5 @@ def embed_ahead(client: Client, pick: Callable[[Reader], list[Document]]) -> Emb
         return pick(stored) if stored.header.documents and stored.header.settings.embeds else []
 
     if client.may_embed():
-        embedder.embedded(*client.read(lambda stored: (look(stored), stored.header.settings)))
+        embedder.embedded(*client.preview(lambda stored: (look(stored), stored.header.settings)))
     return embedder

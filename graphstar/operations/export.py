@@ -17,7 +17,7 @@ from graphstar.text.selection import Selection
 def export(
     client: Client, selection: Selection, path: Path | None, format: str | None
 ) -> list[DocumentRow]:
-    """The selected documents' rows, which are written once the lock is free."""
+    """The selected documents' rows, which are written once all have been read."""
     kind = check_output(path, format) if path or format else None
 
     def work(stored: Reader) -> tuple[list[DocumentRow], list[Link]]:
@@ -50,14 +50,14 @@ def export_to_cypher(client: Client, statement: str) -> int:
         owners = {document.id: node for document, node in zip(documents, nodes, strict=True)}
         return [(owners[row["id"]], row) for row in document_rows(stored, list(owners))]
 
-    return client.store.write_back(client.read(work))
+    return client.store.write_back((client.compute if reading.unnamed else client.read)(work))
 
 
 def cypher(client: Client, query: str, parameters: dict[str, Any]) -> list[Row]:
-    """The rows of a shipped query or a statement, under the lock if the collection exists."""
+    """The rows of a shipped query or a statement, on one version of the collection if that exists."""
     text, parameters = queries.resolve(query, parameters)
     try:
-        records = client.read(lambda _: client.store.query(text, parameters))
+        records = client.persist(lambda: client.store.query_whole(text, parameters))
     except NotFoundError:
         if "$collection" in text and "collection" not in parameters:
             raise

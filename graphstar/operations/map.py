@@ -27,7 +27,7 @@ HITS = 300
 def draw_map(
     client: Client, output: str | PathLike[str] | None, query: Any, text: bool, limit: int | None
 ) -> Map:
-    """The map, which is laid out and written once the lock is free."""
+    """The map, which is laid out and written once it has been read."""
     if output is not None:
         check_path(output)
     if query is None:
@@ -35,14 +35,14 @@ def draw_map(
             raise InputError(
                 f"{option('limit')} counts the hits of a query. Give {option('query')} too."
             )
-        lay_out = client.read(lambda stored: _gather(client.state(stored), stored))
+        lay_out = client.compute(lambda stored: _gather(client.state(stored), stored))
         drawn = Map(lay_out(client.name, text))
     else:
         hits = search(client, query, None, HITS if limit is None else limit, {})
         if not hits:
             log.warning("No document matches.")
         title = f"“{query}”" if isinstance(query, str) else "Hits"
-        clustering = client.read(lambda stored: cluster_hits(client.state(stored), hits))
+        clustering = client.preview(lambda stored: cluster_hits(client.state(stored), hits))
         drawn = draw(clustering, text, f"{title} in {client.name}")
     if output is not None:
         drawn.save(output)

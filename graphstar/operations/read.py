@@ -44,6 +44,8 @@ def status(client: Client) -> StatusRow:
         "finer_topics": header.finer,
         "version": header.version,
         "state": header.state,
+        "pending": header.queued,
+        "unfinished": bool(header.unfinished),
         "format": header.format,
         "updated": datetime.fromtimestamp(header.updated, UTC),
     }

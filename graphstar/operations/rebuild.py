@@ -3,12 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from graphstar.document import Document
-from graphstar.engine.plan import Plan
-from graphstar.engine.recount import plan_rebuild, rebuilt_settings, to_embed
+from graphstar.engine.rebuilding import Survey, rehearse_rebuild, template_sample
+from graphstar.engine.rehearsal import Rehearsal
 from graphstar.errors import InputError
+from graphstar.operations.big_work import Job
 from graphstar.operations.client import Client
 from graphstar.operations.refresh import followed_by
 from graphstar.pipeline.corpus import Corpus
@@ -18,31 +17,42 @@ from graphstar.pipeline.sweep import sweep
 from graphstar.progress import log
 from graphstar.results import Change, ThresholdRow
 from graphstar.store.reader import Reader
-from graphstar.text.template_learning import SAMPLE, have_changed
+from graphstar.text.template_learning import have_changed
 from graphstar.topics.tree import Start
 
 
 def rebuild(
-    client: Client, given: dict[str, Any], scheduler: str | None, start: Start = Start.ANEW
+    client: Client,
+    given: dict[str, Any],
+    scheduler: str | None,
+    start: Start = Start.ANEW,
+    *,
+    settles: bool = True,
 ) -> Change:
-    """Refit under the ``given`` settings, and compute graph, cover and topics anew."""
+    """Refit under the ``given`` settings, compute everything anew, and write what differs.
 
-    def look(stored: Reader) -> tuple[list[Document], Settings]:
-        return stored.documents(stored.ids()) if stored.settings.embeds else [], stored.settings
-
-    def work(stored: Reader) -> tuple[Plan, Change]:
-        plan = plan_rebuild(given, stored, embedder, scheduler, start)
-        if "language" in given:
-            plan.change.header = replace(plan.change.header, language_settled=True)
-        return plan, replace(plan.change.summary(), changed=[])
-
+    A language that is given ``settles`` the matter, unless it was only detected.
+    """
     embedder = Embedder(client.encoder, scheduler)
-    if client.may_embed():
-        documents, former = client.read(look)
-        settings = rebuilt_settings(former, given, documents)
-        rows = to_embed(former, settings, given, documents)
-        embedder.embedded([documents[row] for row in rows], settings)
-    return client.write(work)
+
+    def rehearse(worker: Client) -> Rehearsal:
+        survey = worker.read(Survey.read)
+        stored = worker.store.unlocked(survey.header)
+        rehearsal = rehearse_rebuild(survey, given, stored, embedder, scheduler, start)
+        rehearsal.is_minimal = not survey.graph.ids
+        if settles and "language" in given:
+            rehearsal.change.header = replace(rehearsal.change.header, language_settled=True)
+        state, rehearsal.damaged = survey.state()
+        worker.held().keep(state, survey.header)
+        return rehearsal
+
+    try:
+        change = Job(rehearse).run(client)
+    except BaseException:
+        client.forget()  # Its state may have the stored edges, which nothing has checked yet.
+        raise
+    assert change is not None
+    return replace(change, changed=[])
 
 
 def relearn_if_due(client: Client, change: Change, scheduler: str | None) -> Change:
@@ -53,10 +63,10 @@ def relearn_if_due(client: Client, change: Change, scheduler: str | None) -> Cha
             return [], stored.settings
         state = client.state(stored)
         living = state.cover.living()
-        _, firsts = np.unique(state.digests.buffer[living, 0], return_index=True)
-        return stored.documents(state.names(living[firsts[:SAMPLE]])), stored.settings
+        sample = template_sample(state.names(living), state.digests.buffer[living, 0], stored)
+        return sample, stored.settings
 
-    sample, settings = client.read(look)
+    sample, settings = client.preview(look)
     if not have_changed(sample, settings.analyzer, margin=1 if change.refitted else 2):
         return change
     try:
@@ -65,16 +75,14 @@ def relearn_if_due(client: Client, change: Change, scheduler: str | None) -> Cha
         log.warning(f"The collection's templates have changed, and the old ones stay. {error}")
         return change
     log.info("The collection's templates have changed, so its texts were read anew.")
-    ids = [place.id for place in change.placements]
-    places = client.read(lambda stored: client.state(stored).placements(ids))
-    return followed_by(change, replace(later, placements=places))
+    return followed_by(client, change, later)
 
 
 def thresholds(client: Client) -> list[ThresholdRow]:
-    """What a range of thresholds would give. The joins run outside the lock."""
+    """What a range of thresholds would give. The joins hold up nobody."""
 
     def look(stored: Reader) -> tuple[Corpus, Settings, float]:
         state, header = client.state(stored), stored.header
         return state.arrays(state.cover.living()).corpus, header.settings, header.threshold
 
-    return sweep(*client.read(look))
+    return sweep(*client.preview(look))

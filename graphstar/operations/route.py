@@ -83,7 +83,7 @@ def _route(
         return wanted, Routed(matches, change.profiles)
 
     embedder = embed_ahead(client, lacking)
-    return client.write(plan)
+    return client.write(plan, ahead=True) if deliver else client.compute(plan)[1]
 
 
 def _usable(client: Client, stored: Reader, header: Header) -> list[Profile]:

@@ -37,7 +37,7 @@ def search(
     if like is None:
         return _answer(client, [as_query(query)], how, how.hits)[0]
     key = as_key(like)
-    return client.read(lambda stored: _like(client.state(stored), key, how, stored))
+    return client.compute(lambda stored: _like(client.state(stored), key, how, stored))
 
 
 def search_many(
@@ -85,7 +85,7 @@ def _answer[Result](
         made = make_queries(state, queries, stored, embedder)
         return [finish(state, how.best(state, query, stored), stored) for query in made]
 
-    return client.read(work)
+    return client.compute(work)
 
 
 def _like(state: State, key: str, how: Search, stored: Reader) -> list[Hit]:

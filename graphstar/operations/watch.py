@@ -10,7 +10,7 @@ from typing import cast
 
 import orjson
 
-from graphstar.document import Document
+from graphstar.engine.planning import Updated
 from graphstar.engine.request import WINDOW, Request
 from graphstar.engine.window import expiry
 from graphstar.errors import DocumentsError, NotFoundError
@@ -22,9 +22,9 @@ from graphstar.operations.update import update
 from graphstar.pipeline.rows import headline
 from graphstar.pipeline.settings import Choices
 from graphstar.progress import counted, log
-from graphstar.results import Batch, Change, Event, WatchRow
+from graphstar.results import Batch, WatchRow
+from graphstar.store.failures import patient_until
 from graphstar.store.reader import Reader
-from graphstar.store.transactions import patient_until
 from graphstar.text.batching import Batcher, PendingBatch
 
 
@@ -62,8 +62,7 @@ def _follow(
         yield opening
     for pending in batcher.batches(cursors.get(key), client.columns()):
         with patient_until(follower.stop):
-            change = _commit(client, blank, pending, key, confirm)
-            batch = _describe(client, change, pending.reading().documents)
+            batch = _describe(client, _commit(client, blank, pending, key, confirm))
             if window:
                 later = _expire(client, blank, window)
                 batch = Batch(batch.rows, batch.events + later.events, later.expired)
@@ -72,31 +71,24 @@ def _follow(
 
 def _commit(
     client: Client, blank: Request, pending: PendingBatch, key: str | None, confirm: Confirm
-) -> Change:
+) -> Updated:
     """Add the pending documents, less those that the collection refuses."""
     while True:
         cursor = (key, pending.cursor()) if key else None
         try:
             request = replace(blank, reading=pending.reading(), cursor=cursor)
-            return update(client, request, confirm).change
+            return update(client, request, confirm, watching=True)
         except DocumentsError as error:
             pending.skip(error.ids, str(error))
 
 
-def _describe(client: Client, change: Change, documents: list[Document]) -> Batch:
-    def look(stored: Reader) -> tuple[dict[int, str], list[Event], bool]:
-        labels = stored.labels(list({place.topic for place in change.placements}))
-        return labels, stored.labelled(change.events), bool(stored.profiles())
-
-    labels, events, has_profiles = client.read(look)
-    matches = defaultdict(list)
-    if has_profiles:
-        from graphstar.operations.route import route  # loads the filters' kernels
-
-        for match in route(client, documents, None, deliver=True):
-            matches[match.id].append(
-                {k: v for k, v in match.row().items() if k not in ("id", "star")}
-            )
+def _describe(client: Client, done: Updated) -> Batch:
+    change, matches = done.change, defaultdict(list)
+    stored = client.store.unlocked(done.header)
+    labels = stored.labels(list({place.topic for place in change.placements}))
+    events = stored.labelled(change.events)
+    for match in done.matches:
+        matches[match.id].append({k: v for k, v in match.row().items() if k not in ("id", "star")})
     novelty = {event.document: event.novelty for event in change.events}
     rows = [
         place._asdict()
@@ -106,21 +98,21 @@ def _describe(client: Client, change: Change, documents: list[Document]) -> Batc
             "novelty": novelty.get(place.id),
             "profiles": matches[place.id],
         }
-        for place, document in zip(change.placements, documents, strict=True)
+        for place, document in zip(change.placements, done.documents, strict=True)
     ]
     return Batch(cast(list[WatchRow], rows), events, [])
 
 
 def _expire(client: Client, blank: Request, window: timedelta) -> Batch:
-    change, _, _, distrusted = update(client, replace(blank, window=window), True)
+    done = update(client, replace(blank, window=window), True, watching=True)
+    change, distrusted = done.change, done.distrusted
     if distrusted is not None and distrusted not in client.warned:
         client.warned.add(distrusted)
         log.warning(
             f"Document {brief(distrusted)} is dated far after the others, so the window "
             "does not end there until more documents bear that out."
         )
-    events = client.read(lambda stored: stored.labelled(change.events)) if change.events else []
-    return Batch([], events, change.removed)
+    return Batch([], client.store.unlocked(done.header).labelled(change.events), change.removed)
 
 
 def _approve_window(client: Client, blank: Request, window: timedelta, confirm: Confirm) -> None:

@@ -49,6 +49,11 @@ class Corpus(NamedTuple):
         counts = sparse.vstack([self.counts, other.counts], format="csr")
         return Corpus(self.ids + other.ids, counts, np.vstack([self.dense, other.dense]))
 
+    def differs(self, other: Corpus) -> np.ndarray:
+        """Which rows have other terms, or another dense vector, than those of the other."""
+        has_other_terms = np.diff((self.counts != other.counts).indptr) > 0
+        return has_other_terms | (self.dense != other.dense).any(axis=1)
+
     def vectors(self, settings: Settings, vocabulary: Vocabulary) -> Vectors:
         """The vectors whose similarities decide the edges."""
         if self.dense.shape[1]:

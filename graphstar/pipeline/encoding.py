@@ -59,13 +59,26 @@ class Embedder:
         """The documents, with vectors if the settings' model embeds."""
         if not settings.embeds:
             return list(documents)
-        reading = settings.model, settings.clean, settings.templates
-        keys = [(*reading, one.title, one.text) for one in documents]
+        keys = _keys(documents, settings)
         pairs = list(zip(keys, documents, strict=True))
         if lacking := {key: one for key, one in pairs if key not in self._vectors}:
             done = embedded(list(lacking.values()), settings, self._encoder, self._scheduler)
             self._vectors.update(zip(lacking, (one.vector for one in done), strict=True))
         return [replace(one, vector=self._vectors[key]) for key, one in pairs]
+
+    def remember(self, documents: Sequence[Document], settings: Settings) -> list[Document]:
+        """The inverse of ``embedded``: keep the vectors, and return the documents as they came."""
+        if not settings.embeds:
+            return list(documents)
+        self._vectors.update(
+            zip(_keys(documents, settings), (d.vector for d in documents), strict=True)
+        )
+        return [replace(one, vector=None) for one in documents]
+
+
+def _keys(documents: Sequence[Document], settings: Settings) -> list[tuple[object, ...]]:
+    reading = settings.model, settings.clean, settings.templates
+    return [(*reading, one.title, one.text) for one in documents]
 
 
 def _on_cluster(texts: list[str], encoder: Encoder, scheduler: str) -> np.ndarray:

@@ -36,8 +36,12 @@ def link(
     settings: Settings,
     vocabulary: Vocabulary | None = None,
     scheduler: str | None = None,
+    edges: Edges | None = None,
 ) -> Linked:
-    """Join a corpus, fitting whichever of ``vocabulary`` and the threshold is not given."""
+    """Join a corpus, fitting whichever of ``vocabulary`` and the threshold is not given.
+
+    Given ``edges``, with ``a <= b``, stand in for the join, less those that no graph could have.
+    """
     vocabulary = vocabulary or fit_vocabulary(corpus)
     vectors = corpus.vectors(settings, vocabulary)
     carrier = _smallest_ids(carriers(vectors), corpus.ids)
@@ -46,6 +50,9 @@ def link(
     hashes = id_hashes(corpus.ids)[distinct]
     order = np.argsort(hashes)
     distinct = distinct[order]
+    if edges is not None:
+        edges = _possible(edges, distinct, len(carrier))
+        return Linked(vocabulary, settings.threshold or 1.0, vectors, carrier, distinct, edges)
     threshold, edges = budgeted_join(
         vectors[distinct],
         hashes[order],
@@ -57,6 +64,15 @@ def link(
     )
     edges = Edges(distinct[edges.a], distinct[edges.b], edges.weight)
     return Linked(vocabulary, threshold, vectors, carrier, distinct, edges)
+
+
+def _possible(edges: Edges, distinct: np.ndarray, count: int) -> Edges:
+    can_link = np.zeros(count, bool)
+    can_link[distinct] = True
+    edges = edges.take(
+        can_link[edges.a] & can_link[edges.b] & (edges.a < edges.b) & (edges.weight > 0)
+    )
+    return edges.take(np.unique(edges.a.astype(np.int64) * count + edges.b, return_index=True)[1])
 
 
 def _smallest_ids(first: np.ndarray, ids: list[str]) -> np.ndarray:

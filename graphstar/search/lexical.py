@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphstar.core.growable import Column, Lists, TermRows
+from graphstar.core.growable import Column, Lists, TermRows, entries
 from graphstar.keytable import KeyTable
-from graphstar.search.scoring import UNDAMPED, entries, sum_postings
+from graphstar.search.scoring import UNDAMPED, sum_postings
 
 K1, B = 1.5, 0.75
 FEEDBACK_TERMS = 20

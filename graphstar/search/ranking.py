@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from graphstar.core.graph import Edges
-from graphstar.core.growable import TermRows
+from graphstar.core.growable import TermRows, entries
 from graphstar.core.online import OnlineCover
 from graphstar.core.repair import ALIVE, GROUP
 from graphstar.core.similarity import Vectors
 from graphstar.search.lexical import TermIndex, Terms
 from graphstar.search.methods import BY_STAR, resolve
-from graphstar.search.scoring import cosines, entries
+from graphstar.search.scoring import cosines
 
 FEEDBACK_DOCUMENTS = 10
 NEIGHBOURS_SHARE = 0.3

@@ -75,15 +75,6 @@ def links(index: Index, vectors: Vectors, threshold: float, measure: str = "cosi
     return Edges.concatenate(parts)
 
 
-def entries(lists: Lists, owners: np.ndarray) -> Edges:
-    """The entries of the lists of ``owners``, as (position in ``owners``, target, value)."""
-    starts, ends = lists.bounds.buffer[owners, START], lists.bounds.buffer[owners, END]
-    lengths = ends - starts
-    at = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
-    which = np.repeat(np.arange(len(owners)), lengths)
-    return Edges(which, lists.targets.buffer[at], lists.values.buffer[at])
-
-
 def sum_postings(
     postings: Lists,
     indptr: np.ndarray,

@@ -21,8 +21,8 @@ from graphstar.files.readers.source import GZIP_MARK
 from graphstar.files.values import native
 from graphstar.layers import LAYERS
 from graphstar.results import Row
+from graphstar.store.clearing import BACKED_UP
 from graphstar.store.header import Header
-from graphstar.store.lease import BACKED_UP
 from graphstar.store.reader import Reader
 
 FORMAT = 3

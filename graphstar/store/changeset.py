@@ -1,6 +1,6 @@
 """What one update writes, and its form as the parameter of ``write/apply``."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -15,12 +15,15 @@ from graphstar.store.header import Header
 from graphstar.store.nodes import DocumentNode, to_event
 from graphstar.store.profiles import ProfileChange
 from graphstar.store.properties import Properties
+from graphstar.store.queue import QueueChange
 
 BATCH = 25_000  # relationships, or their worth in other writes, in one transaction
 NODE_COST, BYTES_PER_COST = 8, 200
 Sections = dict[str, Any]
 
-TABLES = {"moves": 4, "homes": 4, "degrees": 2, "copies": 2, "edges": 3}
+TABLES = {"moves": 4, "homes": 4, "degrees": 2, "copies": 2, "cuts": 2, "weights": 3, "edges": 3}
+_COSTS = {"moves": 4, "homes": 2}
+MOST_TOUCHED = 5_000  # documents that the log lists for one commit
 _LISTS = ("removed", "created", "replaced", "unlinked", "keys", "topics", "ended", "events", "log")
 _NOTHING: Sections = (
     {name: [] for name in _LISTS} | {name: [[]] * width for name, width in TABLES.items()}
@@ -47,8 +50,9 @@ class ChangeSet:
     """The difference between two versions of a collection. ``header`` is the later one's.
 
     The ``tables`` are ``moves`` (document; area, topic, subtopic), ``homes`` (document, center;
-    degree, similarity), ``degrees`` (document; degree), ``copies`` (document, carrier) and
-    ``edges`` (two documents; weight). ``names`` turns their rows into ids.
+    degree, similarity), ``degrees`` (document; degree), ``copies`` (document, carrier), ``cuts``
+    (the ends of an edge to delete), ``weights`` (those of one that stays; weight) and ``edges``
+    (those of a new one; weight). ``names`` turns their rows into ids.
     """
 
     header: Header
@@ -69,6 +73,10 @@ class ChangeSet:
     dropped_profiles: list[str] = field(default_factory=list)
     logged: list[str] | None = field(default_factory=list)  # changed ids; None if too many
     born: list[int] = field(default_factory=list)  # topics that have reached their size of birth
+    bereft: list[str] = field(default_factory=list)  # lose a neighbour, and perhaps nothing else
+    prints: bytes | None = None  # the fingerprints of the arriving vectors
+    pairs: bytes | None = None  # those of the pairs that the present fit now decides
+    queue: QueueChange | None = None
 
     def summary(self) -> Change:
         """What the user is told of it."""
@@ -86,19 +94,41 @@ class ChangeSet:
             refreshed=header.refreshed == header.version,
         )
 
-    def is_big(self) -> bool:
-        """Whether it is too much for one transaction."""
+    def cost(self) -> int:
+        """About how many relationships it is worth, apart from what the documents hold."""
         nodes = len(self.created) + len(self.replaced) + len(self.removed) + len(self.topics)
         cost = NODE_COST * (nodes + len(self.events) + len(self.others)) + self.deletions
-        cost += sum(len(table.rows[0]) for table in self.tables.values())
-        if cost > 2 * BATCH:
+        rows = (len(table.rows[0]) * _COSTS.get(name, 1) for name, table in self.tables.items())
+        return cost + sum(rows)
+
+    def is_big(self) -> bool:
+        """Whether it is too much for one transaction."""
+        if (cost := self.cost()) > BATCH:
             return True
         size = sum(written.size() for written in self.created + self.replaced)
-        return cost + size // BYTES_PER_COST > 2 * BATCH
+        return cost + size // BYTES_PER_COST > BATCH
 
-    def whole(self, before: Header) -> Sections:
-        """All of it, for one transaction."""
-        return self.acceptance(before) | self.positions(self.tables) | {
+    def sections(self, before: Header) -> Sections:
+        """All of it, with the log entry by which other processes catch up."""
+        header, tables = self.header, self.positions(self.tables)
+        touched = {*tables.get("keys", ()), *self.removed, *self.unlinked, *self.bereft}
+        touched.update(node.document.id for node in self.created + self.replaced)
+        entry = {
+            "collection": header.name,
+            "version": header.commits,
+            "token": header.token,
+            "ids": self.logged,
+            "born": self.born or None,
+            "touched": [*touched]
+            if self.logged is not None and len(touched) <= MOST_TOUCHED
+            else None,
+            "prints": self.prints,
+            "pairs": self.pairs,
+            "refit": self.vocabulary is not None or None,
+        }
+        return tables | {
+            "header": header.properties(before),
+            "log": [entry],
             "removed": self.removed,
             "created": self.nodes(self.created),
             "replaced": self.nodes(self.replaced),
@@ -106,39 +136,18 @@ class ChangeSet:
             "topics": self.topics,
             "ended": self.ended,
             "events": self.events,
-        }  # fmt: skip
-
-    def acceptance(self, before: Header) -> Sections:
-        """The new header, and the log entry by which other processes catch up."""
-        header = self.header
-        entry = {
-            "collection": header.name,
-            "version": header.commits,
-            "token": header.token,
-            "ids": self.logged,
-            "born": self.born or None,
         }
-        return {"header": header.properties(before), "log": [entry]}
 
     def nodes(self, written: list[DocumentNode]) -> list[Properties]:
         """The properties of some documents' nodes."""
         header = self.header
         return [one.properties(header.name, header.version, header.updated) for one in written]
 
-    def node_batches(self, written: list[DocumentNode]) -> Iterator[list[Properties]]:
-        """As ``nodes``, cut into what one transaction can take."""
-        start = cost = 0
-        for end, one in enumerate(written, 1):
-            cost += NODE_COST + one.size() // BYTES_PER_COST
-            if cost >= 2 * BATCH or end == len(written):
-                yield self.nodes(written[start:end])
-                start, cost = end, 0
-
     def table_batches(self) -> Iterator[tuple[int, Sections]]:
         """Each batch's number of rows and its sections. Edges come last: they slow other writes."""
         for name in TABLES:
             if table := self.tables.get(name):
-                for span in spans(len(table.rows[0]), BATCH):
+                for span in spans(len(table.rows[0]), max(1, BATCH // _COSTS.get(name, 1))):
                     yield span.stop - span.start, self.positions({name: table.part(span)})
 
     def positions(self, tables: dict[str, Table]) -> Sections:
@@ -156,6 +165,22 @@ class ChangeSet:
                 start += len(column)
             sections[name] += [column.tolist() for column in table.values]
         return sections
+
+
+def batches(sizes: Iterable[int]) -> Iterator[slice]:
+    """Cut nodes of these sizes in bytes into what one transaction can write, or delete.
+
+    >>> list(batches([10**9, 100, 100]))
+    [slice(0, 1, None), slice(1, 3, None)]
+    """
+    start = end = cost = 0
+    for end, size in enumerate(sizes, 1):
+        cost += NODE_COST + size // BYTES_PER_COST
+        if cost >= BATCH:
+            yield slice(start, end)
+            start, cost = end, 0
+    if start < end:
+        yield slice(start, end)
 
 
 def apply(transaction: Transaction, sections: Sections) -> None:

@@ -1,45 +1,44 @@
-"""The connection to Neo4j. The driver's errors are translated here, and nowhere else."""
+"""The connections to Neo4j, and the ways of running statements on them."""
 
-import re
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from traceback import walk_tb
 from typing import Any
 
 import neo4j
 from neo4j import exceptions
 
-from graphstar.errors import GraphstarError, InputError, ServerError, UnreachableError
+from graphstar.errors import InputError, UnreachableError
+from graphstar.parallel import spans
 from graphstar.store.address import Address
+from graphstar.store.failures import Patience, translate
 from graphstar.store.link import Link
 from graphstar.store.statements import statement
 
 RECORDS_AT_ONCE = 5_000
+SILENCE_SECONDS = 10  # beyond what a request may take, after which its connection counts as lost
 
 
-class ConflictError(UnreachableError):
-    """The transaction lost a race with another one, and may be tried again."""
+class Statements(ABC):
+    """Runs named statements, with ``$collection`` bound."""
 
+    @abstractmethod
+    def stream(self, name: str, /, **parameters: Any) -> Iterable[neo4j.Record]:
+        """The records, which are tuples that also know their columns."""
 
-class Transaction:
-    """Runs named statements, with ``$collection`` bound. It rolls back unless committed."""
-
-    def __init__(self, transaction: neo4j.Transaction, collection: str) -> None:
-        self._transaction, self._collection = transaction, collection
-
-    def stream[Result](self, name: str, /, **parameters: Any) -> neo4j.Result:
-        """The records, which are tuples that also know their columns, as they arrive."""
-        return self._transaction.run(statement(name), parameters | {"collection": self._collection})
-
-    def stream_text[Result](self, text: str, parameters: dict[str, Any]) -> neo4j.Result:
-        """The records of a statement that is not one of ours."""
-        return self._transaction.run(text.encode(errors="replace").decode(), parameters)
+    def each(
+        self, name: str, ids: Sequence[str], /, **parameters: Any
+    ) -> Iterator[tuple[Any, ...]]:
+        """The rows of a statement that gives at most one for each of ``$ids``, with the id first."""
+        for span in spans(len(ids), RECORDS_AT_ONCE):
+            yield from map(tuple, self.stream(name, ids=[*ids[span]], **parameters))
 
     def run(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """The records as dicts."""
-        result = self.stream(name, **parameters)
-        columns = result.keys()
-        return [dict(zip(columns, record, strict=True)) for record in result]
+        records = list(self.stream(name, **parameters))
+        columns = records[0].keys() if records else ()
+        return [dict(zip(columns, record, strict=True)) for record in records]
 
     def column(self, name: str, /, **parameters: Any) -> list[Any]:
         """The values of a statement that returns one column."""
@@ -49,21 +48,53 @@ class Transaction:
         """The value of a statement that returns one row of one column."""
         return self.column(name, **parameters)[0]
 
+
+class Transaction(Statements):
+    """One transaction, which rolls back unless it is committed."""
+
+    def __init__(self, transaction: neo4j.Transaction, collection: str) -> None:
+        self._transaction, self._collection = transaction, collection
+
+    def stream(self, name: str, /, **parameters: Any) -> neo4j.Result:
+        """The records as they arrive."""
+        return self._transaction.run(statement(name), {"collection": self._collection} | parameters)
+
     def commit(self) -> None:
         """Make the writes last, and end the transaction."""
         self._transaction.commit()
 
 
-class Database:
-    """One server, connected to on first use and again after a failure. Not for several threads.
+class Unlocked(Statements):
+    """Each statement is a transaction of its own, and is run again after a passing failure."""
 
-    A connection is used again only if its last transaction ended in order. Any other is cut.
+    def __init__(self, database: Database, collection: str) -> None:
+        self._database, self._collection = database, collection
+
+    def stream(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """All the records."""
+        patience, parameters = Patience(), {"collection": self._collection} | parameters
+        while True:
+            try:
+                return self._database.fetch(
+                    name, parameters, SILENCE_SECONDS * 2**patience.failures
+                )
+            except UnreachableError as error:
+                if not self._database.has_answered:
+                    raise
+                patience.wait(error)
+
+
+class Database:
+    """One server. Each request has a connection to itself, so threads do not wait for each other.
+
+    A connection is used again only if its last request ended in order. Any other is cut.
     """
 
     def __init__(self, address: Address | None) -> None:
         self._given = self._address = address
-        self._link: Link | None = None
-        self.has_answered = False
+        self._idle: list[Link] = []
+        self._mode = neo4j.WRITE_ACCESS
+        self.has_answered = address is None  # the local server is started again if it has gone
 
     def __str__(self) -> str:
         if self._given is None:
@@ -71,15 +102,45 @@ class Database:
         database = self._given.database
         return self._given.uri + (f" (database {database})" if database else "")
 
-    def transaction(self, collection: str = "") -> AbstractContextManager[Transaction]:
-        """A transaction that may write, for a ``with`` statement."""
-        return self._transaction(neo4j.WRITE_ACCESS, collection)
+    @property
+    def read_only(self) -> bool:
+        """Whether requests go to any server that can read, and not to the one that writes."""
+        return self._mode == neo4j.READ_ACCESS
+
+    @read_only.setter
+    def read_only(self, value: bool) -> None:
+        if value != self.read_only:
+            self._mode = neo4j.READ_ACCESS if value else neo4j.WRITE_ACCESS
+            self.close()
+
+    def transact[Result](
+        self, work: Callable[[Transaction], Result], collection: str = "", seconds: float = 600
+    ) -> Result:
+        """Run ``work`` in a transaction that the server ends after ``seconds``."""
+
+        def request(link: Link) -> Result:
+            transaction = link.session.begin_transaction(timeout=seconds)
+            self.has_answered = True
+            return _then_end(transaction, lambda: work(Transaction(transaction, collection)))
+
+        return self._using(request, seconds + SILENCE_SECONDS)
+
+    def fetch(self, name: str, parameters: dict[str, Any], silence: float) -> list[neo4j.Record]:
+        """The records of one of our statements, which is committed by itself."""
+
+        def request(link: Link) -> list[neo4j.Record]:
+            records = list(link.session.run(statement(name), parameters))
+            self.has_answered = True
+            return records
+
+        return self._using(request, silence)
 
     def query(self, text: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
-        """Run a user's statement where it cannot write, and roll it back besides."""
-        with self._transaction(neo4j.READ_ACCESS, "") as transaction:
+        """Run a user's statement where it cannot write, and sees all that has been committed."""
+
+        def read(transaction: neo4j.Transaction) -> list[neo4j.Record]:
             try:
-                return list(transaction.stream_text(text, parameters))
+                return list(transaction.run(text.encode(errors="replace").decode(), parameters))
             except exceptions.ClientError as error:
                 if isinstance(error, exceptions.AuthError):
                     raise
@@ -89,35 +150,51 @@ class Database:
                     ) from None
                 raise InputError(f"Neo4j refused the statement: {error.message}") from None
 
+        def request(link: Link) -> list[neo4j.Record]:
+            link.session.run(statement("read/bookmark")).consume()
+            session = link.follower()
+            transaction = session.begin_transaction()
+            records = _then_end(transaction, lambda: read(transaction))
+            session.close()
+            return records
+
+        return self._using(request, None)
+
+    def is_connected(self) -> bool:
+        """Whether a connection is waiting to be used."""
+        return any(not link.is_cut for link in self._idle)
+
     def close(self) -> None:
-        """Roll back what is open and disconnect, without waiting for the server."""
-        if self._link:
-            self._link.cut()
+        """Give up the connections that are not in use."""
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().cut()
 
-    @contextmanager
-    def _transaction(self, mode: str, collection: str) -> Iterator[Transaction]:
-        if self._link is None or not self._link.can_begin(mode):
-            self.close()
-            self._link = self._connect()
-        link, transaction = self._link, None
+    def _using[Result](self, request: Callable[[Link], Result], silence: float | None) -> Result:
+        link, is_sound = self._borrow(), False
         try:
-            try:
-                transaction = link.begin(mode)
-                self.has_answered = True
-                yield Transaction(transaction, collection)
-            except Exception as error:
-                if transaction and not _broke_off_a_request(error):
-                    _roll_back(transaction)
-                raise
-            _roll_back(transaction)
-        except BaseException as error:
-            if _broke_off_a_request(error):
-                link.cut()
+            link.expect_answers_within(silence)
+            result = request(link)
+            is_sound = True
+        except Exception as error:
+            is_sound = not _broke_off_a_request(error)
+            if isinstance(error, exceptions.DriverError):
+                self.close()
             if isinstance(error, exceptions.Neo4jError | exceptions.DriverError):
-                raise self._translate(error) from error
+                raise translate(error, str(self), local=self._given is None) from error
             raise
+        finally:
+            if is_sound:
+                self._idle.append(link)
+            else:
+                link.cut()
+        return result
 
-    def _connect(self) -> Link:
+    def _borrow(self) -> Link:
+        with suppress(IndexError):
+            while (link := self._idle.pop()).is_cut:
+                pass
+            return link
         self._address = address = self._given or _local_address()
         try:
             if not address.uri.lower().startswith(("bolt", "neo4j")):
@@ -133,38 +210,24 @@ class Database:
             raise InputError(
                 f"{address.uri!r} is not a URI such as neo4j://host:7687. Check NEO4J_URI."
             ) from None
-        return Link(driver, database=address.database, fetch_size=RECORDS_AT_ONCE)
-
-    def _translate(self, error: exceptions.Neo4jError | exceptions.DriverError) -> GraphstarError:
-        if isinstance(error, exceptions.DriverError):
-            return UnreachableError(
-                f"Cannot reach {self}. Check that it is running"
-                + (", and check NEO4J_URI." if self._given else ": see `graphstar db status`.")
-            )
-        code, message = error.code or "", (error.message or "").partition("\n")[0]
-        if isinstance(error, exceptions.AuthError) or "AuthenticationRateLimit" in code:
-            return ServerError(
-                f"{self} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
-            )
-        if "DatabaseNotFound" in code:
-            return ServerError(f"{self} has no such database. Check NEO4J_DATABASE.")
-        if "OutOfMemory" in code:
-            return ServerError(f"{self} ran out of memory. Give it a larger heap. ({message})")
-        if "Forbidden" in code and not error.is_retryable():
-            return ServerError(f"{self}: {message} Even reading needs the right to take a lock.")
-        if error.is_retryable() or _RACES.search(code):
-            return ConflictError(f"{self} could not finish the transaction: {message}")
-        return ServerError(f"{self} refused a request: {message}")
+        options = {"database": address.database, "default_access_mode": self._mode}
+        return Link(driver, fetch_size=RECORDS_AT_ONCE, **options)
 
 
-# A collection dropped while we waited for its lock, a schema made twice at once, or a shutdown.
-_RACES = re.compile("EntityNotFound|AlreadyExists|Terminated|LockClientStopped|TransactionStart")
+def _then_end[Result](transaction: neo4j.Transaction, work: Callable[[], Result]) -> Result:
+    """Roll back whatever ``work`` has not committed, unless it broke off in mid-message."""
+    try:
+        result = work()
+    except Exception as error:
+        if not _broke_off_a_request(error):
+            _roll_back(transaction)
+        raise
+    _roll_back(transaction)
+    return result
 
 
-def _broke_off_a_request(error: BaseException) -> bool:
-    """Whether it is an interruption, or came out of the driver and is not the server's answer."""
-    if not isinstance(error, Exception):
-        return True
+def _broke_off_a_request(error: Exception) -> bool:
+    """Whether it came out of the driver, and is not the server's answer."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
     in_driver = any(module.startswith("neo4j.") for module in modules)
     return in_driver and not isinstance(error, exceptions.Neo4jError)

@@ -10,7 +10,7 @@ from neo4j.graph import Node, Path, Relationship
 from graphstar.errors import InputError
 from graphstar.files.values import native
 from graphstar.parallel import spans
-from graphstar.store.connection import RECORDS_AT_ONCE, Database
+from graphstar.store.connection import RECORDS_AT_ONCE, Statements
 
 PREFIX = "graphstar_"
 WRITTEN = ("star", "topic", "label")
@@ -52,18 +52,14 @@ def node_ids(records: Sequence[Record]) -> list[str]:
     return [row[0].element_id for row in nodes]
 
 
-def write_back(database: Database, pairs: Sequence[tuple[str, Mapping[str, Any]]]) -> int:
+def write_back(server: Statements, pairs: Sequence[tuple[str, Mapping[str, Any]]]) -> int:
     """Set each row's star, topic and label on its node; return how many nodes were found."""
     rows = [
         {"node": node, "properties": {PREFIX + name: row[name] for name in WRITTEN}}
         for node, row in pairs
     ]
-    written = 0
-    for span in spans(len(rows), RECORDS_AT_ONCE):
-        with database.transaction() as transaction:
-            written += transaction.value("write/back", rows=rows[span])
-            transaction.commit()
-    return written
+    parts = (rows[span] for span in spans(len(rows), RECORDS_AT_ONCE))
+    return sum(server.value("write/back", rows=part) for part in parts)
 
 
 def _plain(value: Any) -> Any:

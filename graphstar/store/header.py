@@ -14,7 +14,7 @@ from graphstar.text.columns import Columns
 FORMAT = 3
 FIRST_WITH_TREE = 3
 TOKENIZER = 2  # the version of the rules for cleaning and for terms
-READY, STAGING, APPLYING, DROPPING = "ready", "staging", "applying", "dropping"
+READY, LOADING, DROPPING = "ready", "loading", "dropping"
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,10 @@ class Header(NodeProperties):
     cursors: str = "{}"  # JSON: where each followed stream stands
     columns: str = "{}"  # JSON: which columns of its input are taken for what
     language_settled: bool = False  # given, or detected from enough text
+    unfinished: str = ""  # while accepted work is being taken in: how its topics are to be found
+    queued: int = 0  # documents that it has yet to add, remove or count again
+    former_threshold: float = 0.0  # while edges of earlier fits remain: their lowest threshold
+    former_format: int = 0  # while a migration is being written: the format that it started from
 
     @classmethod
     def of(cls, properties: Properties) -> Self:
@@ -75,7 +79,26 @@ class Header(NodeProperties):
                     f"Collection {properties['name']!r} is stored in {name} {found}, "
                     f"and this graphstar reads {name} {ours}. Upgrade graphstar."
                 )
-        return super().of(properties)
+        aim = properties.get("_aim")
+        return super().of(properties | {"threshold": aim} if aim else properties)
+
+    def properties(self, since: Self | None = None) -> Properties:
+        """What to store. The public ``threshold`` is one that every stored edge reaches."""
+        found = super().properties(since)
+        if found.keys() & {"threshold", "_former_threshold"}:
+            found["threshold"] = min(self.threshold, self.former_threshold or 1)
+            found["_aim"] = self.threshold if self.relinking else None
+        return found
+
+    @property
+    def relinking(self) -> bool:
+        """Whether some pairs of documents are still linked, or not, by an earlier fit."""
+        return self.former_threshold > 0
+
+    @property
+    def stored_format(self) -> int:
+        """The format of the nodes that a migration has yet to rewrite."""
+        return self.former_format or self.format
 
     @property
     def commits(self) -> int:
@@ -85,7 +108,8 @@ class Header(NodeProperties):
     @property
     def outdated(self) -> bool:
         """Whether an earlier release stored it."""
-        return self.format < FORMAT or self.tokenizer < TOKENIZER
+        is_earlier = self.stored_format < FORMAT or self.tokenizer < TOKENIZER
+        return is_earlier or self.state not in (READY, LOADING, DROPPING)
 
     @property
     def held_columns(self) -> Columns:

@@ -21,15 +21,16 @@ _MOST_TRIES = 300  # sets of properties, to find those that a user added to one 
 def from_format_1(header: Header, nodes: list[Properties]) -> Header:
     """The header with its choice of columns, which format 1 did not record.
 
-    Each node gains ``_fields``: the properties that came with its record.
+    Each node gains ``_fields``, the properties that came with its record, unless it is done.
     """
     filled: Counter[str] = Counter()
     likeliest: tuple[str, ...] = ()
     for node in nodes:
-        names = property_names(node)
-        likeliest = _added_by_user(node, names, likeliest)
-        node["_fields"] = [name for name in names if name not in likeliest]
-        filled.update(name for name in node["_fields"] if node.get(name) is not None)
+        if not is_done(node, header):
+            names = property_names(node)
+            likeliest = _added_by_user(node, names, likeliest)
+            node["_fields"] = [name for name in names if name not in likeliest]
+        filled.update(name for name in node.get("_fields", ()) if node.get(name) is not None)
     # A column that most documents have as a field was not their id, title or date.
     common = [inner_name(name) for name, count in filled.most_common() if 2 * count > len(nodes)]
     # Under a text model, a record's vector is stored as a field.
@@ -40,6 +41,15 @@ def from_format_1(header: Header, nodes: list[Properties]) -> Header:
     )
     settled = bool(nodes) or header.language != DEFAULT_LANGUAGE
     return replace(header, columns=columns.to_json(), language_settled=settled)
+
+
+def is_done(node: Properties, header: Header) -> bool:
+    """Whether a migration that started from this header, and was interrupted, rewrote the node.
+
+    >>> is_done({"_version": 4}, Header("news", version=3))
+    True
+    """
+    return node.get("_version", 0) > header.version
 
 
 def free_path(node: Properties) -> Properties:

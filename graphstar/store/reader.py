@@ -1,4 +1,4 @@
-"""Everything that can be read of a collection, inside one transaction that holds its lock."""
+"""Everything that can be read of a collection."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,16 +13,16 @@ from graphstar.errors import ServerError
 from graphstar.fields import inner_name, is_ours
 from graphstar.interface import command
 from graphstar.layers import LAYERS
-from graphstar.parallel import spans
 from graphstar.pipeline.rows import Link, Placed
 from graphstar.pipeline.settings import VECTORS, Settings
 from graphstar.progress import progress
 from graphstar.results import Event
-from graphstar.store.connection import RECORDS_AT_ONCE, Transaction
+from graphstar.store.connection import Statements
 from graphstar.store.header import FIRST_WITH_TREE, Header
 from graphstar.store.nodes import to_document, to_event, to_placement
 from graphstar.store.profiles import QUERY, Profile
 from graphstar.store.properties import Properties
+from graphstar.store.queue import Block, FormerFit
 from graphstar.text.selection import Place, Selection
 from graphstar.text.weights import Vocabulary
 
@@ -34,11 +34,12 @@ if TYPE_CHECKING:
 class Reader:
     """A collection as it is stored. Each statement's file under ``cypher/read`` lists its columns.
 
-    It has what ``pipeline.listing.Contents`` asks for, and it cannot write.
+    It has what ``pipeline.listing.Contents`` asks for, and it cannot write. Unless it is
+    ``locked``, what it reads may be of later commits than its ``header``.
     """
 
-    def __init__(self, transaction: Transaction, header: Header) -> None:
-        self._transaction, self.header = transaction, header
+    def __init__(self, transaction: Statements, header: Header, *, locked: bool = False) -> None:
+        self._transaction, self.header, self.locked = transaction, header, locked
 
     @property
     def settings(self) -> Settings:
@@ -48,9 +49,32 @@ class Reader:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """The document frequencies of the last fit."""
-        if not (found := self._transaction.column("read/fit")):
+        if (found := self.fit()) is None and self.header.documents:
             raise ServerError(f"The collection's weights were deleted. Run {command('rebuild')}.")
-        return Vocabulary.from_bytes(found[0])
+        return Vocabulary.from_bytes(found or bytes(8))
+
+    def fit(self) -> bytes | None:
+        """The packed vocabulary, if there is one."""
+        return next(iter(self._transaction.column("read/fit")), None)
+
+    def former_fits(self) -> list[FormerFit]:
+        """The earlier fits by which some edges still stand."""
+        records = self._transaction.stream("read/former-fits") if self.header.relinking else ()
+        return [FormerFit(*record) for record in records]
+
+    def next_block(self, kinds: Sequence[str]) -> Block | None:
+        """The earliest of the accepted work that is of these kinds."""
+        records = self._transaction.stream("read/next-block", kinds=kinds)
+        return next((Block(*record) for record in records), None)
+
+    def queued(self, ids: list[str]) -> list[str]:
+        """Those of the ids that accepted work has yet to add or remove."""
+        return self._transaction.value("read/queued", ids=ids) if self.header.queued else []
+
+    def sizes(self, ids: Sequence[str]) -> list[int]:
+        """About how many bytes each document's node holds; 0 if there is none."""
+        found = dict(self._transaction.each("read/sizes", ids))
+        return [found.get(key, 0) for key in ids]
 
     def counts(self) -> Properties:
         """How many ``stars``, ``singletons``, groups and ``empty`` documents there are."""
@@ -66,8 +90,7 @@ class Reader:
 
     def nodes(self, ids: Sequence[str], *, vectors: bool = False) -> Iterator[Properties]:
         """The nodes of those ids that exist, in their order."""
-        for span in spans(len(ids), RECORDS_AT_ONCE):
-            yield from self._transaction.value("read/documents", ids=[*ids[span]], vectors=vectors)
+        return (node for _, node in self._transaction.each("read/documents", ids, vectors=vectors))
 
     def documents(self, ids: Sequence[str]) -> list[Document]:
         """The documents of those ids that exist, in their order, without vectors."""
@@ -77,12 +100,9 @@ class Reader:
         """As ``documents``, with no fields and only the start of each title and text."""
         found: list[Document] = []
         with progress("Reading excerpts", len(ids)) as advance:
-            for span in spans(len(ids), RECORDS_AT_ONCE):
-                nodes = self._transaction.value(
-                    "read/excerpts", ids=ids[span], characters=characters
-                )
-                found += map(to_document, nodes)
-                advance(len(ids[span]))
+            for _, node in self._transaction.each("read/excerpts", ids, characters=characters):
+                found.append(to_document(node))
+                advance(1)
         return found
 
     def arrays(self, ids: list[str] | None = None) -> DocumentArrays:
@@ -90,9 +110,8 @@ class Reader:
         from graphstar.store.arrays import DocumentArrays  # loads SciPy and Numba
 
         ids = self._transaction.value("read/ids") if ids is None else ids
-        records = self._transaction.stream(
-            "read/arrays", ids=ids, tree=self.header.format >= FIRST_WITH_TREE
-        )
+        has_tree = self.header.stored_format >= FIRST_WITH_TREE
+        records = self._transaction.each("read/arrays", ids, tree=has_tree)
         return DocumentArrays.unpack(records, self.header.dimensions)
 
     def has_given_terms(self) -> bool:
@@ -123,36 +142,38 @@ class Reader:
             node["_json"] = [name for name in node["_json"] or () if name in names]
             return to_document(node)
 
-        statement = "read/select-recent" if selection.since else "read/select"
-        records = self._transaction.stream(statement, names=names, since=selection.since)
-        found = selection.chosen((document(node, values), place) for node, values, place in records)
+        statement = "read/recent-ids" if selection.since else "read/ids"
+        ids = self._transaction.value(statement, since=selection.since)
+        records = self._transaction.each("read/select", ids, names=names)
+        found = selection.chosen((document(*parts), place) for _, *parts, place in records)
         return sorted(found, key=itemgetter("id"))
 
     def placed(self, ids: Sequence[str]) -> Iterator[Placed]:
         """Those of the documents that exist, each with its place and all the stars it is in."""
         stars = defaultdict(list)
-        for star, members in sorted(map(tuple, self._transaction.stream("read/stars"))):
+        centers = sorted(self._transaction.value("read/center-ids"))
+        for star, members in self._transaction.each("read/stars", centers):
             for member in (star, *members):
                 stars[member].append(star)
-        carriers = dict(map(tuple, self._transaction.stream("read/copies", ids=ids)))
+        carriers = dict(self._transaction.each("read/copies", ids))
         for node in self.nodes(ids, vectors=self.header.model == VECTORS):
             place = to_placement(node)
             yield to_document(node), place, stars[carriers.get(place.id, place.id)]
 
     def links(self, ids: Sequence[str]) -> Iterator[Link]:
         """The relationships that start at some documents."""
-        for node in self._transaction.stream("read/graph", ids=ids):
-            for other, weight in zip(node["neighbours"], node["weights"], strict=True):
-                yield node["id"], other, "SIMILAR", weight
-            for other in node["carriers"]:
-                yield node["id"], other, "DUPLICATE_OF", None
+        for key, *_, carriers, neighbours, weights in self._transaction.each("read/graph", ids):
+            for other, weight in zip(neighbours, weights, strict=True):
+                yield key, other, "SIMILAR", weight
+            for other in carriers:
+                yield key, other, "DUPLICATE_OF", None
 
     def graph(self) -> StoredGraph:
         """The whole graph with its marks, and its documents in the order of their ids."""
         from graphstar.mirror.stored import StoredGraph  # loads NetworkX
 
         ids = self.ids()
-        return StoredGraph.of(ids, self._transaction.stream("read/graph", ids=ids))
+        return StoredGraph.of(ids, self._transaction.each("read/graph", ids))
 
     def surroundings(self, key: str, limit: int) -> Properties:
         """A document's ``stars``, ``copies``, and at most ``limit`` ``nearest`` neighbours."""
@@ -168,7 +189,8 @@ class Reader:
 
     def groups(self, layers: Iterable[int], *, anchors: bool = False) -> list[Properties]:
         """The nodes of the groups of some layers, largest first."""
-        return self._transaction.value("read/groups", layers=list(layers), anchors=anchors)
+        groups = self._transaction.value("read/groups", layers=list(layers), anchors=anchors)
+        return [group for group in groups if self._is_shown(group["id"])]
 
     def linked_groups(self) -> list[Properties]:
         """Every group's node, with the ids of the ``parents`` that it is linked to."""
@@ -191,7 +213,8 @@ class Reader:
 
     def anchors(self) -> dict[int, str | None]:
         """For each named group, what it is held to."""
-        return dict(map(tuple, self._transaction.stream("read/anchors")))
+        found = self._transaction.stream("read/anchors")
+        return {group: anchor for group, anchor in found if self._is_shown(group)}
 
     def layouts(self) -> bytes | None:
         """Where the documents were at the scales that the collection has left."""
@@ -207,7 +230,7 @@ class Reader:
     ) -> list[Event]:
         """The last events after a version, oldest first, with their topics' present labels."""
         wanted = {"since": since, "after": after, "kinds": kinds, "limit": limit}
-        nodes = self._transaction.value("read/events", **wanted)
+        nodes = self._transaction.value("read/events", version=self.header.version, **wanted)
         return self.labelled([to_event(node) for node in reversed(nodes)])
 
     def labelled(self, events: list[Event]) -> list[Event]:
@@ -236,4 +259,12 @@ class Reader:
 
     def backed_up(self) -> Iterator[tuple[str, Properties]]:
         """The label and properties of each node that a backup has a line for."""
-        return iter(self._transaction.stream("read/backup"))
+        for _, node in self._transaction.each("read/nodes", self.ids()):
+            yield "StarDocument", node
+        for _, node in self._transaction.each("read/blocks", self._transaction.value("read/queue")):
+            yield "StarStaged", node
+        yield from map(tuple, self._transaction.stream("read/backup"))
+
+    def _is_shown(self, group: int) -> bool:
+        """Whether a group is no later than the header, or an interrupted migration made it."""
+        return self.locked or group < self.header.next_topic or self.header.outdated

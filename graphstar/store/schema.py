@@ -4,27 +4,31 @@ import time
 
 from graphstar.errors import ServerError
 from graphstar.store import statements
-from graphstar.store.connection import Database
+from graphstar.store.connection import Database, Transaction, Unlocked
 
 
 def ensure_schema(database: Database) -> None:
     """Make the constraints and indexes that are missing, and wait until they can be used."""
     wanted = {f"star_{name}".replace("-", "_"): name for name in statements.names("schema")}
+
+    def indexes() -> dict[str, str]:
+        return dict(map(tuple, Unlocked(database, "").stream("read/indexes")))
+
+    def make_missing(transaction: Transaction) -> None:
+        for index, name in wanted.items():
+            if index not in found:
+                transaction.run(f"schema/{name}")
+        transaction.commit()
+
     while True:
-        with database.transaction() as transaction:
-            found = dict(map(tuple, transaction.stream("read/indexes")))
+        found = indexes()
         if "FAILED" in map(found.get, wanted):
             raise ServerError(f"An index named star_… has failed on {database}. Drop it.")
         if all(found.get(index) == "ONLINE" for index in wanted):
             return
-        with database.transaction() as transaction:
-            for index, name in wanted.items():
-                if index not in found:
-                    transaction.run(f"schema/{name}")
-            transaction.commit()
-        with database.transaction() as transaction:
-            if absent := wanted.keys() - {name for name, _ in transaction.stream("read/indexes")}:
-                raise ServerError(
-                    f"{database} has an index like {min(absent)} under another name. Drop it."
-                )
+        database.transact(make_missing)
+        if absent := wanted.keys() - indexes().keys():
+            raise ServerError(
+                f"{database} has an index like {min(absent)} under another name. Drop it."
+            )
         time.sleep(0.02)

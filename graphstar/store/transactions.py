@@ -1,191 +1,248 @@
-"""Runs work under a collection's lock, and commits its change exactly once."""
+"""What the rest of graphstar can do with a stored collection: read it, and change it exactly once."""
 
-import math
-import random
-import threading
+import copy
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from typing import Any, cast
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, cast
 
-from graphstar.errors import NotFoundError, UnreachableError
-from graphstar.interface import command
+from graphstar.errors import NotFoundError
 from graphstar.progress import log
 from graphstar.results import CollectionRow
-from graphstar.store import committing, foreign
+from graphstar.store import claims, clearing, committing, foreign, leftovers
 from graphstar.store.address import Address
-from graphstar.store.changeset import ChangeSet
-from graphstar.store.connection import ConflictError, Database, Transaction
-from graphstar.store.header import DROPPING, READY, Header, new_token
-from graphstar.store.mutex import exclusive
+from graphstar.store.changeset import ChangeSet, batches
+from graphstar.store.connection import SILENCE_SECONDS, Database, Transaction
+from graphstar.store.header import FORMAT, LOADING, Header, new_token
+from graphstar.store.locking import Held, Lock
+from graphstar.store.looking import Gate, reader
+from graphstar.store.properties import Properties
 from graphstar.store.reader import Reader
-from graphstar.store.schema import ensure_schema
+from graphstar.store.reading import BRIEF_SECONDS, Follow, Outcome, Read, begin
 
-PATIENCE_SECONDS = 30
-LEAST_RETRIES = 4
-QUIET_SECONDS = 3
+QUERY_TRIES = 3
+COURTESY_SECONDS = 0.01  # between two steps of big work: Neo4j's locks keep no queue
 
-_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+type Planner[Result] = Callable[[Reader], tuple[ChangeSet | None, Result]]
 
 
-@contextmanager
-def patient_until(stop: threading.Event) -> Iterator[None]:
-    """Make this thread wait for a lost server for as long as ``stop`` is not set."""
-    token = _stop.set(stop)
-    try:
-        yield
-    finally:
-        _stop.reset(token)
+class _Planned[Result](NamedTuple):
+    base: Header
+    outcome: Outcome[tuple[ChangeSet | None, Result]]
 
 
 class Store:
-    """One collection on one server. Its threads take turns, by the ``mutex``."""
+    """One collection on one server. Any number of threads may use it."""
 
-    def __init__(self, address: Address | None, name: str, recompute: committing.Recompute) -> None:
-        self.name, self.mutex = name, threading.RLock()
-        self.last_seen: Header | None = None
-        self._database, self._recompute = Database(address), recompute
-        self._has_locked = False
+    def __init__(self, address: Address | None, name: str) -> None:
+        self.name, self._gate = name, Gate(Lock(Database(address), name))
 
     @property
     def server(self) -> str:
         """The server, as messages name it."""
-        return str(self._database)
+        return str(self._gate.lock.database)
+
+    @property
+    def last_seen(self) -> Header | None:
+        """The header at the latest look."""
+        return held.header if (held := self._gate.seen) else None
+
+    def is_busy(self) -> bool:
+        """Whether another process was at big work, at the latest look."""
+        held = self._gate.seen
+        return bool(held and held.claimant != self._gate.lock.claim and claims.is_alive(held))
+
+    def is_abandoned(self) -> bool:
+        """Whether big work had been left half done, at the latest look."""
+        held = self._gate.seen
+        return bool(held and (held.claimant or held.header.unfinished) and not self.is_busy())
+
+    def peek(self) -> Header | None:
+        """The header, with no wait for the lock, and so perhaps in the middle of a commit."""
+        self._gate.peek()
+        return self.last_seen
+
+    def glance(self) -> Header | None:
+        """As ``peek``, on a connection that is open already, and with no second try."""
+        lock = self._gate.lock
+        if not lock.database.is_connected():
+            return None
+        records = lock.database.fetch("read/header", {"collection": self.name}, SILENCE_SECONDS)
+        return Held.of(*records[0]).header if records else None
+
+    def read[Result](self, work: Callable[[Reader], Result], follow: Follow = id) -> Result:
+        """The result of ``work`` on the collection as one commit left it. It may run again."""
+        return Read(self._gate, work, follow).result()
+
+    def view(self, follow: Follow = id, *, create: bool = False) -> Reader:
+        """A reader with no lock, for work that later commits cannot spoil."""
+        return self.unlocked(begin(self._gate, follow, self._blank(create)))
+
+    def unlocked(self, header: Header) -> Reader:
+        """As ``view``, with a header that has been read already."""
+        return reader(self._gate.lock.unlocked, header)
 
     def transact[Result](
-        self, plan: Callable[[Reader], tuple[ChangeSet | None, Result]], *, create: bool = False
+        self,
+        plan: Planner[Result],
+        *,
+        create: bool = False,
+        ahead: Follow | None = None,
+        lighten: Callable[[], bool] | None = None,
     ) -> Result:
         """Commit the change set that ``plan`` makes, if it makes one, and return its result.
 
-        After a lost connection ``plan`` is run again, unless the change went through: each commit
-        leaves its token in the log.
+        With ``ahead``, it is first run with no lock, and again only if a commit came in between.
+        A change whose answer was lost is not made twice: each leaves its token in the log.
         """
-        sent: list[tuple[Header, Result]] = []
+        gate, blank, is_sent = self._gate, self._blank(create), False
+        planned: _Planned[Result] | None = None
+        if ahead:
+            base = begin(gate, ahead, blank)
+            planned = _Planned(base, Outcome.of(plan, self.unlocked(base)))
 
-        def work(transaction: Transaction, header: Header) -> Result:
-            stored = Reader(transaction, header)
-            for after, result in sent:
-                if any(e["token"] == after.token for e in stored.log(after.commits, after.commits)):
-                    return result
-            change, result = plan(stored)
+        def work(transaction: Transaction, held: Held) -> list[Result]:
+            nonlocal planned, is_sent
+            stored = reader(transaction, held.header, locked=True)
+            if planned and is_sent and _is_logged(planned.outcome.result()[0], stored):
+                return [planned.outcome.result()[1]]
+            gate.check(held, writing=True, create=create)
+            if lighten and held.is_paused:
+                return []
+            if not (planned and planned.base == held.header):
+                planned = _Planned(held.header, Outcome([plan(stored)]))
+            change, result = planned.outcome.result()
             if change is not None:
-                sent[:] = [(change.header, result)]
-                committing.commit(self._database, transaction, header, change)
-                self.last_seen = change.header
-            return result
+                is_sent = True
+                committing.commit(transaction, held.header, change)
+                gate.seen = held._replace(header=change.header)
+            return [result]
 
-        return self._retrying(work, create)
+        def plan_less() -> bool:
+            nonlocal planned
+            if is_less := bool(lighten and lighten()):
+                planned = None
+            return is_less
+
+        while not (done := gate.hold(work, blank, plan_less)):
+            time.sleep(0.1)
+        if lighten:
+            time.sleep(COURTESY_SECONDS)
+        return done[0]
+
+    def claimed[Result](
+        self, work: Callable[[Store], Result], *, create: bool = False, migrating: bool = False
+    ) -> Result:
+        """Run big work, once no other process is at any. It is given the store to do it with."""
+
+        def with_lock(own: Lock) -> Result:
+            store = copy.copy(self)
+            store._gate = Gate(own, takes_outdated=migrating)
+            try:
+                return work(store)
+            finally:
+                seen = store._gate.seen
+                self._gate.seen = seen and seen._replace(claimant=lock.claim)
+
+        lock = self._gate.lock
+        lock.database.read_only = False
+        if lock.claim:
+            return with_lock(lock)
+        return claims.claimed(lock, with_lock, self._blank(create))
+
+    def stage(self, blocks: Iterable[Properties], total: int) -> None:
+        """Store blocks for the queue, which are deleted unless a commit accepts them."""
+        committing.stage(self._gate.lock, blocks, total)
+
+    def unstage(self) -> None:
+        """Delete the blocks that no commit has accepted."""
+        clearing.unstage(self._gate.lock)
+
+    def can_delete(self, ids: list[str]) -> bool:
+        """Whether one transaction can take what these documents' nodes hold."""
+        sizes = (size for _, size in self._gate.lock.unlocked.each("read/sizes", ids))
+        return len(list(batches(sizes))) <= 1
+
+    def load(self, base: Header, change: ChangeSet) -> ChangeSet | None:
+        """Write a first load, and return the commit that shows it; none if ``base`` is outdated."""
+
+        def start(transaction: Transaction) -> bool:
+            [(properties, *_)] = transaction.stream("read/header")
+            if is_unchanged := Header.of(properties) == base:
+                transaction.run("write/header", header={"state": LOADING, "_token": new_token()})
+            return is_unchanged
+
+        if not self._gate.lock.batch(start):
+            return None
+        return committing.write_in_bulk(self._gate.lock, change)
+
+    def prepare_migration(self) -> Reader:
+        """The collection of an earlier release, once nothing is left half done in it."""
+        lock = self._gate.lock
+        leftovers.settle(lock, self.view().header)
+        if not clearing.clear_up(lock, lock.hold(lambda _, held: held), announce=True):
+            raise lock.missing()
+        return self.view()
+
+    def migrate(self, base: Header, change: ChangeSet) -> ChangeSet:
+        """Write a migration in place, and return the commit that ends it."""
+
+        def start(transaction: Transaction) -> None:
+            marks = {"format": FORMAT, "_former_format": base.stored_format}
+            transaction.run("write/header", header=marks)
+            committing.write_profiles(transaction, change)
+
+        self._gate.lock.batch(start)
+        return committing.write_in_bulk(self._gate.lock, change)
 
     def drop(self, uid: str) -> None:
         """Delete the collection, unless it has gone or its name now belongs to another."""
-
-        def work(transaction: Transaction, header: Header) -> None:
-            if header.uid == uid:
-                committing.drop(self._database, transaction, header)
-
+        self._gate.lock.database.read_only = False
         with suppress(NotFoundError):
-            self._retrying(work, create=False)
-        self.last_seen = None
+            claims.claimed(self._gate.lock, lambda _: None, dropped=uid)
+        self._gate.seen = None
 
-    @exclusive
+    def missing(self) -> NotFoundError:
+        """The error for a collection that does not exist."""
+        return self._gate.lock.missing()
+
     def collections(self) -> list[CollectionRow]:
         """Every collection on the server."""
-        with self._database.transaction() as transaction:
-            return cast(list[CollectionRow], transaction.run("read/collections"))
+        self._gate.peek()
+        return cast(list[CollectionRow], self._gate.lock.unlocked.run("read/collections"))
 
-    @exclusive
     def query(self, text: str, parameters: dict[str, Any]) -> list[Any]:
-        """The records of a user's statement. Inside ``transact`` it sees no update half applied."""
-        return self._database.query(text, {"collection": self.name} | parameters)
+        """The records of a user's statement, which sees every commit before it."""
+        self._gate.peek()  # This waits for a server that is away, and learns if it only reads.
+        return self._gate.lock.database.query(text, {"collection": self.name} | parameters)
 
-    @exclusive
+    def query_whole(self, text: str, parameters: dict[str, Any]) -> list[Any]:
+        """As ``query``, and run again if a commit came meanwhile: under the lock, if it is brief."""
+        header = begin(self._gate, id)
+        for _ in range(QUERY_TRIES):
+            started = time.monotonic()
+            records, before = self.query(text, parameters), header
+            is_brief = time.monotonic() - started < BRIEF_SECONDS
+            if (header := begin(self._gate, id)) == before:
+                return records
+            if is_brief:
+                return self._gate.look(lambda *_: self.query(text, parameters))
+        log.warning("The collection kept changing, so the rows may show parts of several versions.")
+        return records
+
     def write_back(self, pairs: Sequence[tuple[str, Mapping[str, Any]]]) -> int:
         """Set each row's star, topic and label on a user's node; return how many were found."""
-        return foreign.write_back(self._database, pairs)
+        return foreign.write_back(self._gate.lock.unlocked, pairs)
 
-    @exclusive
     def close(self) -> None:
         """Disconnect. The next use connects again."""
-        self._database.close()
+        self._gate.lock.database.close()
 
-    @exclusive
-    def _retrying[Result](
-        self, work: Callable[[Transaction, Header], Result], create: bool
-    ) -> Result:
-        since, failures, told = math.inf, 0, False
-        while True:
-            try:
-                return self._when_ready(work, create)
-            except KeyboardInterrupt, SystemExit:
-                # It may have come just as a `with` began or ended, unseen by the transaction.
-                self._database.close()
-                raise
-            except UnreachableError as error:
-                since, failures = min(since, time.monotonic()), failures + 1
-                waited, stop = time.monotonic() - since, _stop.get()
-                enough = stop.is_set() if stop else waited > PATIENCE_SECONDS
-                if (enough and failures > LEAST_RETRIES) or not self._database.has_answered:
-                    raise
-                if waited > QUIET_SECONDS and not told:
-                    told = True
-                    log.warning(f"{error} Still trying.")
-                time.sleep(random.uniform(0.02, 0.3) + min(waited / 10, 1))
-
-    def _when_ready[Result](
-        self, work: Callable[[Transaction, Header], Result], create: bool
-    ) -> Result:
-        """Wait for another process's big work, or recover from it if that process has died."""
-        making = announced = False
-        while True:
-            if making:
-                ensure_schema(self._database)
-            with self._database.transaction(self.name) as transaction:
-                header, leased = self._lock(transaction, making)
-                self.last_seen = header
-                if header is None:
-                    if not create:
-                        raise NotFoundError(
-                            f"There is no collection {self.name!r} on {self.server}. "
-                            f"{command('add')} makes one, and {command('collections')} lists them."
-                        )
-                    making = True
-                    continue
-                if header.state == READY:
-                    return work(transaction, header)
-                if not leased:
-                    committing.recover(self._database, transaction, header, self._recompute)
-                    continue
-            if not announced:
-                announced = True
-                doing = "dropped" if header.state == DROPPING else "given a large change"
-                log.warning(f"Waiting: collection {self.name!r} is being {doing}.")
-            time.sleep(0.2)
-
-    def _lock(self, transaction: Transaction, making: bool) -> tuple[Header | None, bool]:
-        if self._has_locked:
-            return _lock(transaction, self.name, making)
-        # A thread costs more than a small update, so only a first wait is explained.
-        message = f"Waiting for collection {self.name!r}, which another process may be using."
-        timer = threading.Timer(QUIET_SECONDS, log.warning, [message])
-        timer.daemon = True  # Ctrl-C can leave it stuck
-        try:
-            timer.start()
-            return _lock(transaction, self.name, making)
-        finally:
-            timer.cancel()
-            self._has_locked = True
+    def _blank(self, create: bool) -> Header | None:
+        return Header(self.name, uid=new_token()) if create else None
 
 
-def _lock(transaction: Transaction, name: str, making: bool) -> tuple[Header | None, bool]:
-    """Lock the collection; return its header, if it exists, and whether a lease is running."""
-    if making:
-        blank = Header(name, uid=new_token())
-        records = transaction.stream("write/create", header=blank.properties())
-    else:
-        records = transaction.stream("read/lock")
-    for properties, leased in list(records):
-        if "name" not in properties:
-            raise ConflictError("The collection was dropped while this process waited for it.")
-        return Header.of(properties), leased
-    return None, False
+def _is_logged(change: ChangeSet | None, stored: Reader) -> bool:
+    after = change and change.header
+    entries = stored.log(after.commits, after.commits) if after else []
+    return any(after and entry["token"] == after.token for entry in entries)

@@ -62,19 +62,34 @@ def heirs(old: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return np.array(found, np.int32)
 
 
-def carried(old: np.ndarray, new: np.ndarray, late: np.ndarray) -> np.ndarray:
-    """The paths of ``late`` documents, which follow most of those that had their ``old`` groups.
+def carried(old: np.ndarray, new: np.ndarray, tree: np.ndarray, late: np.ndarray) -> np.ndarray:
+    """The paths of ``late`` documents in a ``tree``, into which others move from ``old`` to ``new``.
 
-    >>> carried(np.array([[3, 1, 5]]), np.array([[4, 2, 5]]), np.array([[3, 1, 5], [3, 8, 9]]))
+    They stay in a group that the tree has, and else follow most of those that leave it.
+
+    >>> old, new = np.array([[3, 1, 5]]), np.array([[4, 2, 5]])
+    >>> carried(old, new, new, np.array([[3, 1, 5], [3, 8, 9]]))
     array([[4, 2, 5],
            [4, 8, 9]])
     """
     found = late.copy()
     for layer in range(late.shape[1]):
-        known = np.isin(late[:, layer], old[:, layer])
-        successor = commonest(old[:, layer], new[:, layer])[late[known, layer]]
-        ids, examples = np.unique(new[:, layer], return_index=True)
-        found[known, : layer + 1] = new[examples[ids.searchsorted(successor)], : layer + 1]
+        own, placed = late[:, layer], old[:, layer] != NO_GROUP
+        follows = np.isin(own, old[placed, layer]) & ~np.isin(own, tree[:, layer])
+        found[follows, layer] = commonest(old[placed, layer], new[placed, layer])[own[follows]]
+        found = under_parents(found, tree, layer)
+    return found
+
+
+def under_parents(paths: np.ndarray, tree: np.ndarray, layer: int) -> np.ndarray:
+    """The paths with the parents that a ``tree`` gives their groups of one layer, if it has them.
+
+    >>> under_parents(np.array([[3, 1, 5], [3, 2, 6]]), np.array([[4, 1, 7]]), 1).tolist()
+    [[4, 1, 5], [3, 2, 6]]
+    """
+    ids, examples = np.unique(tree[:, layer], return_index=True)
+    found, known = paths.copy(), np.isin(paths[:, layer], ids)
+    found[known, :layer] = tree[examples[ids.searchsorted(paths[known, layer])], :layer]
     return found
 
 

@@ -19,7 +19,7 @@ from graphstar.pipeline.corpus import Corpus, id_hashes
 from graphstar.pipeline.settings import VECTORS, Settings
 from graphstar.search.lexical import Terms
 from graphstar.search.ranking import Query
-from graphstar.search.scoring import entries
+from graphstar.core.growable import entries
 from graphstar.store.arrays import DocumentArrays
 
 both_kinds = pytest.mark.parametrize("dense", [False, True], ids=["terms", "dense"])

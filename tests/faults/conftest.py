@@ -21,7 +21,7 @@ def rehearsal(connect, backup):
 
     @cache
     def rehearsal(name):
-        with connect() as collection, connect(collection.name) as onlooker:
-            return rehearse(SCENARIOS[name], collection, onlooker, backup)
+        with connect() as collection:
+            return rehearse(SCENARIOS[name], collection, connect, backup)
 
     return rehearsal

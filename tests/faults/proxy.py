@@ -1,4 +1,4 @@
-"""A loopback proxy for Bolt that cuts the connection at a chosen commit."""
+"""A loopback proxy for Bolt that cuts the connection, or lets it fall silent, at a chosen commit."""
 
 import itertools
 import select
@@ -9,12 +9,13 @@ from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 COMMIT = bytes.fromhex("0002 b012 0000")  # one chunk, holding a message with no fields
+CUT, UNANSWERED, SILENT = "cut", "unanswered", "silent"
 
 
 @contextmanager
-def cutting(uri, commit, delivered):
-    """Yield a URI and the list of cuts made. If ``delivered``, only the commit's answer is lost."""
-    target, commits, cuts = urlsplit(uri), itertools.count(), []
+def relaying(uri, inspect):
+    """Yield a URI. ``inspect`` is given what the client sends, and may name a fault."""
+    target, over = urlsplit(uri), threading.Event()
 
     class Relay(socketserver.BaseRequestHandler):
         def handle(self):
@@ -26,11 +27,13 @@ def cutting(uri, commit, delivered):
                     source = select.select([client, far], [], [])[0][0]
                     if not (data := source.recv(1 << 16)):
                         return
-                    if source is client and data == COMMIT and next(commits) == commit:
-                        cuts.append(commit)
-                        if delivered:
-                            far.sendall(data)
-                            far.recv(1 << 16)
+                    fault = source is client and inspect(data)
+                    if fault == UNANSWERED:
+                        far.sendall(data)
+                        far.recv(1 << 16)
+                    if fault == SILENT:  # Both ends still take the connection for open.
+                        over.wait()
+                    if fault:
                         return
                     (far if source is client else client).sendall(data)
 
@@ -38,6 +41,22 @@ def cutting(uri, commit, delivered):
         proxy.daemon_threads = True
         threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
         try:
-            yield f"bolt://127.0.0.1:{proxy.server_address[1]}", cuts
+            yield f"bolt://127.0.0.1:{proxy.server_address[1]}"
         finally:
+            over.set()
             proxy.shutdown()
+
+
+@contextmanager
+def cutting(uri, commit, fault):
+    """Yield a URI, and the list of the commits that have met the fault."""
+    commits, cuts = itertools.count(), []
+
+    def inspect(data):
+        if data == COMMIT and next(commits) == commit:
+            cuts.append(commit)
+            return fault
+        return None
+
+    with relaying(uri, inspect) as relayed:
+        yield relayed, cuts

@@ -1,16 +1,17 @@
 """The changes that the fault tests interrupt, and what each leaves when nothing goes wrong."""
 
 import random
+import threading
 from collections.abc import Callable
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import pytest
 
 from graphstar.errors import NotFoundError
-from graphstar.store import changeset, committing, lease
-from graphstar.store.connection import Transaction
+from graphstar.store import changeset, claims, clearing, locking, queue
+from graphstar.store.connection import Transaction, Unlocked
 
 SIZE = 220  # just enough to be repaired in place, and to have a snapshot
 
@@ -44,7 +45,7 @@ class Scenario:
     work: Callable
     states: tuple[str, ...]
     prepare: Callable = populate
-    batch: int = 200
+    batch: int = 800
 
 
 def _replace_and_remove(collection, _):
@@ -52,13 +53,13 @@ def _replace_and_remove(collection, _):
     collection.add(kept, sync=True, confirm=True)
 
 
-BIG = ("staging", "applying")
+BIG = ("ready", "unfinished")
 SCENARIOS = {
     "first load": Scenario(
-        lambda c, _: c.add(records(range(SIZE))), ("staging",), prepare=lambda c: None
+        lambda c, _: c.add(records(range(SIZE))), ("loading",), prepare=lambda c: None
     ),
     "load when empty": Scenario(
-        lambda c, _: c.add(records(range(SIZE))), ("staging",), prepare=lambda c: c.add([])
+        lambda c, _: c.add(records(range(SIZE))), ("loading",), prepare=lambda c: c.add([])
     ),
     "small add": Scenario(
         lambda c, _: c.add(records([0, SIZE, SIZE + 1, SIZE + 2], edition=1)),
@@ -71,52 +72,88 @@ SCENARIOS = {
     ),
     "rebuild": Scenario(lambda c, _: c.rebuild(threshold=0.6, level=2), BIG),
     "remove all": Scenario(lambda c, _: c.remove(f"d{n}" for n in range(SIZE)), BIG),
-    "refresh": Scenario(lambda c, _: c.refresh_topics(level=4), BIG, batch=20),
-    "restore": Scenario(lambda c, backup: c.add(backup), ("staging",), prepare=lambda c: None),
+    "refresh": Scenario(lambda c, _: c.refresh_topics(level=4), BIG, batch=60),
+    "restore": Scenario(lambda c, backup: c.add(backup), ("loading",), prepare=lambda c: None),
     "drop": Scenario(lambda c, _: c.drop(), ("dropping",)),
 }
 
 
 @contextmanager
-def small_batches(batch, milliseconds=100):
+def small_batches(batch):
     """Send small collections down the path of big work."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(changeset, "BATCH", batch)
-        patch.setattr(lease, "BATCH", batch)
-        patch.setattr(lease, "DOCUMENTS_AT_ONCE", 100)
-        patch.setattr(lease, "LEASE_MILLISECONDS", milliseconds)
-        patch.setattr(committing, "REPLACEMENTS_AT_ONCE", 20)
+        patch.setattr(queue, "BLOCK_DOCUMENTS", 50)
+        yield
+
+
+@contextmanager
+def short_tempered():
+    """Have locks and claims taken away as soon as the server's own clock allows."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(locking, "HOLD_SECONDS", 1.0)
+        patch.setattr(claims, "BEAT_SECONDS", 0.2)
+        patch.setattr(claims, "LAPSE_SECONDS", 1.5)
         yield
 
 
 @contextmanager
 def stepping(hook):
-    """Call ``hook(step)`` before each statement, and before and after each commit."""
-    stream, commit = Transaction.stream, Transaction.commit
+    """Call ``hook(step)`` before each statement, and before and after each commit.
 
-    def streaming(self, name, /, **parameters):
-        hook(name)
-        return stream(self, name, **parameters)
+    What the hook itself does is not counted.
+    """
+    inside = threading.local()
 
-    def committing(self):
-        hook("commit")
+    def call(step):
+        if not getattr(inside, "hook", False):
+            inside.hook = True
+            try:
+                hook(step)
+            finally:
+                inside.hook = False
+
+    def streaming(stream):
+        return lambda self, name, /, **parameters: (call(name), stream(self, name, **parameters))[1]
+
+    def committing(self, commit=Transaction.commit):
+        call("commit")
         commit(self)
-        hook("committed")
+        call("committed")
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Transaction, "stream", streaming)
+        for kind in (Transaction, Unlocked):
+            patch.setattr(kind, "stream", streaming(kind.stream))
         patch.setattr(Transaction, "commit", committing)
         yield
 
 
 def query(collection, text):
-    """Rows read without the lock, so that looking sets off no recovery."""
+    """Rows read without the lock, so that looking sets off no clearing up."""
     return [tuple(record) for record in collection._client.store.query(text, {})]
 
 
 def stored_state(collection):
-    found = query(collection, "MATCH (c:StarCollection {name: $collection}) RETURN c.state")
-    return found[0][0] if found else None
+    """``unfinished`` while accepted work is being taken in, or else the collection's state."""
+    found = query(
+        collection,
+        "MATCH (c:StarCollection {name: $collection}) WHERE c.version > 0 OR c.state <> 'ready' "
+        "RETURN c.state, c._unfinished",
+    )
+    return found and ("unfinished" if found[0][1] and found[0][0] == "ready" else found[0][0]) or None
+
+
+class Picture(NamedTuple):
+    rows: list
+    events: list
+    nodes: list
+    scale: tuple
+
+    def outline(self):
+        """What is the same whichever process finishes the work: all but the topics without names."""
+        tree = ("topic", "topic_path", "label")
+        rows = [{name: row[name] for name in row if name not in tree} for row in self.rows]
+        return rows, self.scale, {row["label"] for row in self.rows if "Named" in row["label"]}
 
 
 def picture(collection):
@@ -127,7 +164,7 @@ def picture(collection):
         report = None
     nodes = [
         (label, count)
-        for label in ("StarDocument", *lease.OTHER_LABELS)
+        for label in ("StarDocument", *clearing.OTHER_LABELS)
         for (count,) in query(
             collection, f"MATCH (n:{label} {{collection: $collection}}) RETURN count(n)"
         )
@@ -138,8 +175,22 @@ def picture(collection):
         assert nodes == []
         return None
     assert report.ok, report.problems
+    status = collection.status()
+    assert (status["pending"], status["unfinished"]) == (0, False)
     events = [(e.version, e.kind, e.topic, e.other, e.document) for e in collection.events()]
-    return collection.export(), events, nodes
+    return Picture(collection.export(), events, nodes, (status["threshold"], status["level"]))
+
+
+def recovered(collection):
+    """The outline after a fault. It must verify at once, and the next update must finish it."""
+    with suppress(NotFoundError):
+        assert collection.verify().problems == []
+        collection.remove([])
+    return outline(picture(collection))
+
+
+def outline(picture):
+    return picture and picture.outline()
 
 
 class Rehearsal(NamedTuple):
@@ -158,25 +209,31 @@ class Rehearsal(NamedTuple):
         assert fitting, f"the work never reaches the state {state}"
         return fitting[-1] if last else random.Random(seed).choice(fitting)
 
+    def outlines(self, step=0):
+        """Those that a fault at this step can leave, the first being that of the step itself."""
+        return list(map(outline, self.pictures[self.steps[step][2] :]))
 
-def rehearse(scenario, collection, onlooker, backup):
+
+def rehearse(scenario, collection, connect, backup):
     scenario.prepare(collection)
-    collection._client.store.last_seen = None  # as in a victim, whose steps these have to be
-    steps, pictures = [], [picture(onlooker)]
-    state, accepted, looking = stored_state(onlooker), 0, False
+    steps, pictures = [], [picture(collection)]
+    state, accepted, version = stored_state(collection), 0, _version(collection)
 
     def note(step):
-        nonlocal state, accepted, looking
-        if looking:
-            return
+        nonlocal state, accepted, version
         if step == "committed":
-            looking, state = True, stored_state(onlooker)
-            if state in ("ready", None):
-                pictures.append(picture(onlooker))
-            looking, accepted = False, len(pictures) - (state not in ("applying", "dropping"))
+            state, former, version = stored_state(collection), version, _version(collection)
+            if state in ("ready", None) and version != former:
+                pictures.append(picture(collection))
+            accepted = len(pictures) - (state not in ("unfinished", "dropping"))
         steps.append((step, state, accepted))
 
-    with small_batches(scenario.batch), stepping(note):
-        scenario.work(collection, backup)
+    with connect(collection.name) as own, small_batches(scenario.batch), stepping(note):
+        scenario.work(own, backup)
     assert pictures[0] != pictures[-1]
     return Rehearsal(steps, pictures)
+
+
+def _version(collection):
+    found = "MATCH (c:StarCollection {name: $collection}) WHERE c.version > 0 RETURN c.version"
+    return query(collection, found)

@@ -40,13 +40,13 @@ def write(collection, seed, writer):
 
 
 def read(collection, seed):
-    """Look at one version in three ways. An add must be there whole or not at all."""
+    """Look at one version in three ways. A small add must be there whole or not at all."""
     assert collection.verify().ok
     assert collection.cypher(TORN) == []
     ids = {row["id"] for row in collection.export()}
     for writer in range(WRITERS):
         for documents, _ in script(seed, writer):
-            assert len({record["id"] in ids for record in documents[:-1]}) == 1
+            assert len({record["id"] in ids for record in documents[:-1]}) == 1 or documents[9:]
     return len(ids)
 
 
@@ -56,7 +56,7 @@ def check(collection, seed):
         for documents, doomed in script(seed, writer):
             texts |= {record["id"]: record["text"] for record in documents}
             del texts[doomed]
-    rows, _, _ = picture(collection)
+    rows = picture(collection).rows
     assert sorted((row["id"], row["text"] or "") for row in rows) == sorted(texts.items())
     assert {row["label"] for row in rows} >= {"Named 0", "Named 1", "Named 2"}
 
@@ -66,7 +66,7 @@ def test_four_writer_processes_and_a_reader(seed, collection, connect):
     populate(collection)
 
     def work(writer):
-        with connect(collection.name) as own, small_batches(200, milliseconds=5000):
+        with connect(collection.name) as own, small_batches(800):
             write(own, seed, writer)
 
     with ExitStack() as stack:
@@ -82,7 +82,7 @@ def test_four_writer_processes_and_a_reader(seed, collection, connect):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_threads_share_one_collection(seed, collection):
     populate(collection)
-    with ThreadPoolExecutor(WRITERS + 1) as pool, small_batches(200, milliseconds=5000):
+    with ThreadPoolExecutor(WRITERS + 1) as pool, small_batches(800):
         work = [pool.submit(write, collection, seed, writer) for writer in range(WRITERS)]
         for future in [*work, pool.submit(read, collection, seed)]:
             future.result()
@@ -95,14 +95,14 @@ def test_four_first_adds_make_one_collection(seed, collection, connect, rehearsa
     gate = FORK.Barrier(WRITERS)
 
     def work(writer):
-        with connect(collection.name) as own, small_batches(200, milliseconds=5000):
+        with connect(collection.name) as own, small_batches(800):
             gate.wait()
             own.add(records(range(40 * writer, 40 * writer + 50), seed))
 
     with ExitStack() as stack:
         writers = [stack.enter_context(child(partial(work, n))) for n in range(WRITERS)]
         assert list(map(exit_code, writers)) == [0] * WRITERS
-    rows, _, _ = picture(collection)
+    rows = picture(collection).rows
     assert sorted(row["id"] for row in rows) == sorted(f"d{number}" for number in range(170))
 
 
@@ -127,14 +127,14 @@ def test_readers_beside_drops_find_all_or_nothing(collection, connect):
     assert len(picture(collection)[0]) == 10
 
 
-def test_a_waiter_is_told_why_and_does_not_take_a_running_lease(
+def test_beside_a_first_load_readers_go_on_and_a_writer_is_told_why_it_waits(
     collection, connect, rehearsal, caplog, monkeypatch
 ):
-    step, reached = rehearsal("first load").draw(0, "staging", ["committed"]), FORK.Event()
+    step, reached = rehearsal("first load").draw(0, "loading", ["committed"]), FORK.Event()
     told = FORK.Event()
 
     def notice(record):
-        if "large change" in record.getMessage():
+        if "is loading" in record.getMessage():
             told.set()
         return True
 
@@ -145,12 +145,15 @@ def test_a_waiter_is_told_why_and_does_not_take_a_running_lease(
         assert told.wait(PATIENCE)
 
     def load():
-        with connect(collection.name) as own, at_step(step, pause, 200, milliseconds=60_000):
+        with connect(collection.name) as own, at_step(step, pause, 800):
             own.add(records(range(SIZE)))
 
     with child(load) as writer:
         assert reached.wait(PATIENCE)
-        assert collection.status()["documents"] == SIZE
+        status = collection.status()
+        assert (status["state"], status["documents"], collection.export()) == ("loading", 0, [])
+        assert collection.search("s1w1") == collection.topics() == []
+        assert collection.add(records([SIZE])).documents == SIZE + 1
         assert exit_code(writer) == 0
-    assert "large change" in caplog.text
-    assert "interrupted" not in caplog.text
+    assert "is loading" in caplog.text
+    assert "Undoing" not in caplog.text

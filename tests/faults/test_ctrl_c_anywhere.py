@@ -8,6 +8,7 @@ import threading
 import neo4j
 import pytest
 
+from graphstar.store import locking
 from tests.faults.interrupting import describe, interrupt, points
 from tests.faults.victims import ROUNDS, child
 from tests.watch.running import PATIENCE
@@ -49,14 +50,16 @@ def test_every_point_of_a_transaction(scheme, connected, collection, connect, se
         other = connect(collection.name)._client
 
         def work():
-            client.read(lambda stored: stored._transaction.commit())
-            assert client.read(lambda _: client.store.query("RETURN 7", {}))[0][0] == 7
+            client.write(lambda stored: (None, stored._transaction.commit()))
+            assert client.store.query("RETURN 7", {})[0][0] == 7
+            assert client.store.peek().name == collection.name
 
         def prepare():
             work()
             if not connected:
                 client.close()
 
+        locking.HOLD_SECONDS = 10 * PATIENCE  # so that the server frees no lock that is left
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(PATIENCE)
         prepare()
@@ -68,8 +71,8 @@ def test_every_point_of_a_transaction(scheme, connected, collection, connect, se
             if error := interrupt(work, point):
                 reached += 1
                 assert type(error) is KeyboardInterrupt
-                assert is_free(client.store.mutex)
-                assert other.read(lambda stored: stored.header.name) == collection.name
+                assert is_free(client.mutex)
+                assert other.store.view().header.name == collection.name
         assert reached > len(found) / STRIDE / 2
 
     with child(sweep) as process:
@@ -90,7 +93,7 @@ def test_a_wait_for_the_lock_can_be_interrupted(collection, connect):
 
         former = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
-            collection._client.read(wait)
+            collection._client.write(lambda stored: (None, wait(stored)))
         finally:
             signal.signal(signal.SIGINT, former)
         assert waiter.status()["documents"] == 0

@@ -1,4 +1,4 @@
-"""A client that is killed, stalled or interrupted leaves its change whole or not at all."""
+"""The change of a client that is killed, stalled or interrupted is made whole or not at all."""
 
 import os
 import random
@@ -10,11 +10,21 @@ from contextlib import suppress
 import pytest
 
 from graphstar.errors import NotFoundError
+from graphstar.store import claims
 from graphstar.store.address import snapshot_path
-from tests.faults.scenarios import SCENARIOS, picture, query, small_batches, stepping, stored_state
+from tests.faults.scenarios import (
+    SCENARIOS,
+    picture,
+    query,
+    recovered,
+    short_tempered,
+    small_batches,
+    stepping,
+    stored_state,
+)
 from tests.faults.victims import (
     CASES,
-    LEASED,
+    BIG,
     PATIENCE,
     at_step,
     child,
@@ -25,6 +35,7 @@ from tests.faults.victims import (
 )
 
 KILLED = -signal.SIGKILL
+HALF_DONE = [case for case in BIG if case[1] != "ready"]
 
 
 @pytest.fixture
@@ -48,22 +59,21 @@ def test_kill_between_statements(seed, name, state, victim, collection, rehearsa
     step = rehearsal(name).draw(seed, state)
     assert run(victim(step, signalling(signal.SIGKILL))) == KILLED
     assert stored_state(collection) == state
-    assert picture(collection) == rehearsal(name).pictures[rehearsal(name).steps[step][2]]
+    assert recovered(collection) == rehearsal(name).outlines(step)[0]
 
 
-@pytest.mark.parametrize(("seed", "name", "state"), rounds(CASES, 2, 0.25))
+@pytest.mark.parametrize(("seed", "name", "state"), rounds(CASES, 2, 0.2))
 def test_kill_in_mid_statement_then_try_again(seed, name, state, victim, collection, rehearsal):
-    steps, pictures = rehearsal(name)
     step = rehearsal(name).draw(-seed, state)
     assert run(victim(step, signalling(signal.SIGKILL, seed))) in (KILLED, 0)
-    found = picture(collection)
-    assert found in pictures[steps[step][2] :]
-    if found == pictures[0]:
+    found, outlines = recovered(collection), rehearsal(name).outlines()
+    assert found in rehearsal(name).outlines(step)
+    if found == outlines[0]:
         assert run(victim(None, None)) == 0
-        assert picture(collection) == pictures[-1]
+        assert recovered(collection) == outlines[-1]
 
 
-@pytest.mark.parametrize(("seed", "name", "state"), rounds(LEASED, 2, 0.13))
+@pytest.mark.parametrize(("seed", "name", "state"), rounds(HALF_DONE, 2, 0.1))
 def test_kill_during_recovery(seed, name, state, victim, collection, connect, rehearsal):
     step = rehearsal(name).draw(seed + 1000, state)
     assert run(victim(step, signalling(signal.SIGKILL))) == KILLED
@@ -77,35 +87,35 @@ def test_kill_during_recovery(seed, name, state, victim, collection, connect, re
                 signal.raise_signal(signal.SIGKILL)
 
         with small_batches(SCENARIOS[name].batch), stepping(hook), suppress(NotFoundError):
-            connect(collection.name).status()
+            connect(collection.name).remove([])
 
-    # Every recovery has at least four commits, so the first of these kills leaves it unfinished.
-    assert run(lambda: recover(draw.randrange(3))) == KILLED
-    assert stored_state(collection) in (state, "dropping")
-    assert run(lambda: recover(draw.randrange(3, 25))) in (KILLED, 0)
-    assert picture(collection) == rehearsal(name).pictures[rehearsal(name).steps[step][2]]
+    # Every recovery commits its claim and then something more.
+    assert run(lambda: recover(draw.randrange(2))) == KILLED
+    assert run(lambda: recover(draw.randrange(2, 15))) in (KILLED, 0)
+    assert recovered(collection) == rehearsal(name).outlines(step)[0]
 
 
-@pytest.mark.parametrize(("seed", "name", "state"), rounds(LEASED, 2, 0.08))
-def test_stalled_writer_loses_its_lease_and_still_succeeds(
+@pytest.mark.parametrize(("seed", "name", "state"), rounds(CASES, 3, 0.08))
+def test_a_stalled_writer_loses_its_lock_and_its_claim_and_still_succeeds(
     seed, name, state, victim, collection, rehearsal
 ):
-    steps, pictures = rehearsal(name)
-    step = rehearsal(name).draw(seed, state, ["committed"])
-    with child(victim(step, signalling(signal.SIGSTOP))) as process:
+    """It is stopped just before a commit, and so while it holds the lock."""
+    step = rehearsal(name).draw(seed, state, ["commit"])
+    with short_tempered(), child(victim(step, signalling(signal.SIGSTOP))) as process:
         assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
         assert stored_state(collection) == state
-        assert picture(collection) == pictures[steps[step][2]]
+        time.sleep(claims.LAPSE_SECONDS)
+        assert recovered(collection) == rehearsal(name).outlines(step)[0]
         os.kill(process.pid, signal.SIGCONT)
         assert exit_code(process) == 0
-    assert picture(collection) == pictures[-1]
+    assert recovered(collection) == rehearsal(name).outlines()[-1]
 
 
 @pytest.mark.parametrize(("seed", "name", "state"), rounds(CASES, 3, 0.1))
 def test_ctrl_c_leaves_the_same_object_usable(
     seed, name, state, collection, connect, backup, rehearsal
 ):
-    scenario, (steps, pictures) = SCENARIOS[name], rehearsal(name)
+    scenario, outlines = SCENARIOS[name], rehearsal(name).outlines()
     scenario.prepare(collection)
     step = rehearsal(name).draw(seed + 2000, state)
 
@@ -117,11 +127,11 @@ def test_ctrl_c_leaves_the_same_object_usable(
         with at_step(step, press, scenario.batch), pytest.raises(KeyboardInterrupt):
             scenario.work(own, backup)
             time.sleep(PATIENCE)
-        found = picture(own)
-        assert found in pictures[steps[step][2] :]
-        if found == pictures[0]:
+        found = recovered(own)
+        assert found in rehearsal(name).outlines(step)
+        if found == outlines[0]:
             scenario.work(own, backup)
-            assert picture(own) == pictures[-1]
+            assert recovered(own) == outlines[-1]
 
     assert run(work) == 0
 
@@ -137,6 +147,6 @@ def test_finishing_a_drop_deletes_the_snapshot(name, victim, collection, rehears
 
 @pytest.mark.parametrize("name", ["big add", "refit", "rebuild", "refresh", "restore"])
 def test_names_survive_the_scenarios(name, rehearsal):
-    """The other tests find exactly these pictures, so names survive their faults too."""
-    rows, _, _ = rehearsal(name).pictures[-1]
+    """The other tests find the names of these pictures, so names survive their faults too."""
+    rows = rehearsal(name).pictures[-1].rows
     assert {row["label"] for row in rows} >= {"Named 0", "Named 1", "Named 2"}

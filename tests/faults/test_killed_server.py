@@ -13,7 +13,7 @@ import pytest
 import graphstar
 from graphstar.store.local import LocalServer
 from graphstar.store.local.processes import has_ended
-from tests.faults.scenarios import SCENARIOS, picture, records, stored_state
+from tests.faults.scenarios import SCENARIOS, picture, records, recovered, stored_state
 from tests.faults.victims import CASES, FORK, PATIENCE, at_step, child, exit_code, rounds
 from tests.watch.running import Watch, append
 
@@ -81,9 +81,9 @@ def test_server_dies_under_several_clients(seed, local, backup, rehearsal, tmp_p
         append(feed, records(range(20, 30)))
 
         for collection, name, step, process in clients:
-            (steps, pictures), code = rehearsal(name), exit_code(process)
+            outlines, code = rehearsal(name).outlines(step), exit_code(process)
             assert code in (0, -signal.SIGKILL)
-            assert picture(collection) in pictures[steps[step][2] if code else -1 :]
+            assert recovered(collection) in outlines[0 if code else -1 :]
         assert watch.ids(20) == [f"d{number}" for number in range(10, 30)]
         assert watch.interrupt() == 0
         assert len(picture(watched)[0]) == 30

@@ -2,19 +2,22 @@
 
 import pytest
 
-from tests.faults.proxy import cutting
+from graphstar.store import connection
+from tests.faults.proxy import CUT, SILENT, UNANSWERED, cutting
 from tests.faults.scenarios import SCENARIOS, SIZE, picture, populate, records, small_batches
-from tests.faults.victims import LEASED, rounds
+from tests.faults.victims import BIG, rounds
 
-CUTS = [(*case, delivered) for case in LEASED for delivered in (False, True)]
+CUTS = [(*case, fault) for case in BIG for fault in (CUT, UNANSWERED)]
 
 
-@pytest.mark.parametrize("delivered", [False, True])
-def test_small_change_is_made_and_reported_once(delivered, collection, connect, server):
+@pytest.mark.parametrize("fault", [CUT, UNANSWERED, SILENT])
+def test_small_change_is_made_and_reported_once(fault, collection, connect, server, monkeypatch):
+    """After a silent drop, the server still holds the first try's lock."""
+    monkeypatch.setattr(connection, "SILENCE_SECONDS", 2)
     populate(collection)
     version = collection.status()["version"]
     with (
-        cutting(server.uri, 0, delivered) as (uri, cuts),
+        cutting(server.uri, 0, fault) as (uri, cuts),
         connect(collection.name, uri=uri) as remote,
     ):
         change = remote.add(records(range(1, SIZE + 1)), sync=True)
@@ -25,9 +28,9 @@ def test_small_change_is_made_and_reported_once(delivered, collection, connect, 
     assert collection.verify().ok
 
 
-@pytest.mark.parametrize(("seed", "name", "state", "delivered"), rounds(CUTS, 3, 0.14))
+@pytest.mark.parametrize(("seed", "name", "state", "fault"), rounds(CUTS, 3, 0.14))
 def test_big_work_ends_as_if_undisturbed(
-    seed, name, state, delivered, collection, connect, server, backup, rehearsal
+    seed, name, state, fault, collection, connect, server, backup, rehearsal
 ):
     scenario, (steps, pictures) = SCENARIOS[name], rehearsal(name)
     scenario.prepare(collection)
@@ -35,7 +38,7 @@ def test_big_work_ends_as_if_undisturbed(
     step = rehearsal(name).draw(seed, state, ["commit"], last=seed % 2 == 1)
     commit = sum(kind == "commit" for kind, _, _ in steps[:step])
     with (
-        cutting(server.uri, commit, delivered) as (uri, cuts),
+        cutting(server.uri, commit, fault) as (uri, cuts),
         connect(collection.name, uri=uri) as remote,
         small_batches(scenario.batch),
     ):

@@ -11,8 +11,7 @@ import pytest
 import graphstar
 from graphstar.engine import snapshot
 from graphstar.store import committing
-from graphstar.store.changeset import apply
-from graphstar.store.connection import Transaction
+from graphstar.store.connection import Statements
 from tests.faults.scenarios import SIZE, picture, populate, query, records
 
 
@@ -33,14 +32,14 @@ def cold_add(collection, connect):
     numbers = iter(range(1000, 2000))
 
     def cold_add(record=None):
-        read, stream = [], Transaction.stream
+        read, each = [], Statements.each
 
-        def counting(self, name, /, **parameters):
-            read.extend(parameters["ids"] if name == "read/arrays" else ())
-            return stream(self, name, **parameters)
+        def counting(self, name, ids, /, **parameters):
+            read.extend(ids if name == "read/arrays" else ())
+            return each(self, name, ids, **parameters)
 
         with pytest.MonkeyPatch.context() as patch, connect(collection.name) as cold:
-            patch.setattr(Transaction, "stream", counting)
+            patch.setattr(Statements, "each", counting)
             assert len(cold.add([record] if record else records([next(numbers)])).added) == 1
         report = collection.verify()
         assert report.ok, report.problems
@@ -76,19 +75,19 @@ def test_stale_snapshot_catches_up_with_every_kind_of_change(path, collection, c
     assert all((p.star, p.degree, p.topic) == stored[p.id] for p in change.placements)
 
 
-def test_snapshot_from_before_a_refit_is_rebuilt(path, collection, cold_add):
+def test_snapshot_from_before_a_refit_catches_up_from_the_log(path, collection, cold_add):
     old = path.read_bytes()
     collection.rebuild(threshold=0.3)
     path.write_bytes(old)
-    assert [cold_add(), cold_add()] == [SIZE, 0]
+    assert cold_add() < SIZE
 
 
 def test_snapshot_older_than_the_log_is_rebuilt(path, collection, cold_add, monkeypatch):
     monkeypatch.setattr(committing, "TRIM_EVERY", 1)
     monkeypatch.setattr(committing, "LOG_LENGTH", 2)
     for number in range(4):
-        collection.remove(f"d{number}")
-    assert [cold_add(), cold_add()] == [SIZE - 4, 0]
+        collection.add(records([SIZE + number]))
+    assert [cold_add(), cold_add()] == [SIZE + 4, 0]
 
 
 def flipped(data, place):
@@ -141,15 +140,13 @@ def test_snapshot_of_a_dropped_namesake_is_not_used(path, collection, cold_add):
 
 @pytest.mark.parametrize("later", [0, 1, -1])
 def test_restored_database_is_told_from_the_one_that_was_lost(
-    later, path, collection, connect, cold_add
+    later, path, collection, connect, cold_add, cypher
 ):
     """A twin with the same uid stands for the other branch of the database's history."""
     with connect() as twin:
         populate(twin)
         [(uid,)] = query(collection, "MATCH (c:StarCollection {name: $collection}) RETURN c._uid")
-        with twin._client.store._database.transaction(twin.name) as transaction:
-            apply(transaction, {"header": {"_uid": uid}})
-            transaction.commit()
+        cypher("MATCH (c:StarCollection {name: $name}) SET c._uid = $uid", name=twin.name, uid=uid)
         twin.remove(["d0", "d2"])
         if later < 0:
             twin.remove(["d3"])

@@ -16,7 +16,7 @@ from tests.watch.running import PATIENCE
 FORK = multiprocessing.get_context("fork")
 ROUNDS = os.environ.get("GRAPHSTAR_FAULT_ROUNDS")
 CASES = [(name, state) for name, scenario in SCENARIOS.items() for state in scenario.states]
-LEASED = [case for case in CASES if case[1] != "ready"]
+BIG = [case for case in CASES if case[0] != "small add"]
 
 
 def rounds(cases, usual, share):
@@ -49,9 +49,9 @@ def run(work):
 
 
 @contextmanager
-def at_step(number, action, batch, **lease):
+def at_step(number, action, batch):
     counter = itertools.count()
-    with small_batches(batch, **lease), stepping(lambda _: next(counter) == number and action()):
+    with small_batches(batch), stepping(lambda _: next(counter) == number and action()):
         yield
 
 

@@ -169,7 +169,7 @@ def test_repeats_do_not_depend_on_memory_or_on_work_being_run_twice(
 
 def test_a_searcher_follows_a_state_that_gets_another_index(collection):
     collection.add(records(range(5)))
-    state = collection._client.read(collection._client.state)
+    state = collection._client.compute(collection._client.state)
     first = searcher_of(state)
     assert searcher_of(state) is first
     state.cover.index = index_of(state.cover.index.matrix())

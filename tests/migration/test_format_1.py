@@ -44,7 +44,7 @@ def load(connect, cypher):
         if how == "backup":
             collection.add(FOLDER / f"{name}-backup.jsonl.gz")
             return collection
-        ensure_schema(collection._client.store._database)
+        ensure_schema(collection._client.store._gate.lock.database)
         nodes, links = (dump(name)[part] for part in ("nodes", "links"))
         places = {node[0]: place for place, node in enumerate(nodes)}
         for _, labels, node in nodes:
@@ -150,20 +150,20 @@ def test_another_tokenizer_has_the_terms_counted_again(collection, cypher):
 
 def test_a_kill_at_any_commit_leaves_what_the_next_command_finishes(load, connect):
     steps, calm = [], load("tickets")
-    with small_batches(60), stepping(steps.append):
+    with small_batches(400), stepping(steps.append):
         calm.status()
     whole, met = (picture(calm), calm.profile("printers")), set()
     for step in (number for number, kind in enumerate(steps) if kind == "committed"):
         tickets = load("tickets")
 
         def work(step=step, name=tickets.name):
-            with at_step(step, signalling(signal.SIGKILL), 60):
+            with at_step(step, signalling(signal.SIGKILL), 400):
                 connect(name).status()
 
         assert run(work) == -signal.SIGKILL
         met.update(query(tickets, HEADER))
         assert (picture(tickets), tickets.profile("printers")) == whole
-    assert met == {(1, "staging"), (FORMAT, "applying"), (FORMAT, "ready")}
+    assert met == {(1, "ready"), (FORMAT, "ready")}
 
 
 @pytest.mark.parametrize("is_field", [True, False], ids=["field", "property"])

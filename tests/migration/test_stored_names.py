@@ -11,7 +11,8 @@ def test_a_collections_properties():
         *("dimensions", "documents", "edges", "_uid", "_token", "_profile_changes", "_fitted"),
         *("_gone", "_drift", "_refreshed", "_next_topic", "_broader", "_finer", "_updated"),
         *("_cursors", "_columns", "_language_settled", "wanted_topics", "dates", "_templates"),
-        *("_blank", "_event_days", "_date_weight"),
+        *("_blank", "_event_days", "_date_weight", "_unfinished", "_queued", "_aim"),
+        *("_former_threshold", "_former_format"),
     }
 
 

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from graphstar import InputError, NotFoundError
 from graphstar.cli.app import app
-from graphstar.engine.cache import read_state
+from graphstar.engine.catching_up import Everything
 from graphstar.engine.state import Stamp
 
 NEWS = [
@@ -107,7 +107,7 @@ def test_results_follow_online_changes(collection):
 
 def read_afresh(stored):
 
-    state = read_state(stored)[0]
+    state = Everything.read(stored).apply()
     state.stamp = Stamp(stored.header.uid, stored.header.commits, stored.header.token)
     return state
 

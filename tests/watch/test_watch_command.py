@@ -27,7 +27,7 @@ def test_stdin_by_size_only_after_the_commit_and_up_to_ctrl_c(collection):
             time.sleep(0.5)
             assert watch.output.empty()
 
-        collection._client.read(hold_the_lock)
+        collection._client.store.transact(lambda stored: (None, hold_the_lock(stored)))
         rows = watch.rows(3)
         exported = collection.export()
         for column in ("id", "star", "degree", "center", "topic", "label"):
