@@ -5,6 +5,8 @@ import os
 import secrets
 import shutil
 import tempfile
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -41,9 +43,9 @@ def docker_answers():
         return False
 
 
-@pytest.fixture(scope="session")
-def server():
-    """A Neo4j for the whole run: a container where Docker answers, else a local server.
+@contextmanager
+def running_server():
+    """A container where Docker answers, else a local server.
 
     GRAPHSTAR_TEST_SERVER names the folder of a local server to reuse between runs.
     """
@@ -59,8 +61,41 @@ def server():
             yield Address(container.get_connection_url(), "neo4j", password, "neo4j")
     else:
         local = LocalServer(Path(tempfile.mkdtemp(dir=home())))
-        yield local.start()
-        local.stop()
+        try:
+            yield local.start()
+        finally:
+            local.stop()
+
+
+@cache
+def server_of_run(config):
+    """Starts the server, which stops as pytest ends."""
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    return stack.enter_context(running_server())
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    # The controller of a parallel run outlives its workers, so the server is its to start and stop.
+    node.workerinput["server"] = vars(server_of_run(node.config))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """A file stays on one worker. So does tests/docs, whose files use the same collections."""
+    if hasattr(config, "workerinput"):
+        for item in items:
+            group = item.path.parent if item.path.parent.name == "docs" else item.path
+            item.add_marker(pytest.mark.xdist_group(group.stem))
+
+
+@pytest.fixture(scope="session")
+def server(pytestconfig):
+    """One Neo4j for the whole run. Other tests may be using other collections on it."""
+    if worker := getattr(pytestconfig, "workerinput", None):
+        return Address(**worker["server"])
+    return server_of_run(pytestconfig)
 
 
 @pytest.fixture(scope="session")

@@ -28,6 +28,8 @@ LISTS = [
 def test_lists_come_as_jsonl_and_csv(stored, command):
     rows = run(*stored, *command, "--format", "jsonl").rows
     table = list(csv.DictReader(io.StringIO(run(*stored, *command, "--format", "csv").out)))
+    if command == ["collections"]:  # other tests make and drop theirs meanwhile
+        rows, table = ([row for row in held if row["name"] == stored[1]] for held in (rows, table))
     assert len(table) == len(rows) > 0
     assert list(table[0]) == list(rows[0])
 
