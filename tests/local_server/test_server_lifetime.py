@@ -178,7 +178,17 @@ def test_the_db_commands_and_a_port_that_was_taken(local, monkeypatch):
     server = psutil.Process(local.folder.read().pid)
     assert "Stopped" in db("stop")
     assert has_ended(server, within=0.01)
+    assert "Stopped." in local.folder.output.read_text()
     assert "not running" in db("stop")
+
+
+def test_a_database_that_cannot_be_opened_fails_the_start(local):
+    local.server.stop()
+    shutil.rmtree(local.folder.path / "data/transactions/neo4j")
+    with pytest.raises(ServerError, match=r"did not start .*The database has failed.*debug\.log"):
+        local.server.start()
+    assert not local.server.status().running
+    assert "logs are missing" in (local.folder.path / "logs/debug.log").read_text()
 
 
 def test_it_survives_a_kill_while_creating_its_store_and_ends_when_its_folder_is_gone(

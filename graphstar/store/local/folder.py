@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import orjson
 
+from graphstar.store.address import Address
+
 HOST = "127.0.0.1"
 PULSE_SECONDS = 1
 # Bolt's magic number and four offers of a version, of which we make one: 5.0 to 5.8.
@@ -53,6 +55,11 @@ class ServerFolder:
         """Replace the record of the latest launch."""
         stored = orjson.dumps(record._asdict(), option=orjson.OPT_SORT_KEYS)
         replace_text(self._record, stored.decode())
+
+    def address(self, record: LaunchRecord) -> Address:
+        """How to reach the record's server. Raises ``OSError`` if the password cannot be read."""
+        password = self.password.read_text(encoding="utf-8").strip()
+        return Address(f"bolt://{HOST}:{record.port}", "neo4j", password, "neo4j")
 
     def pulse(self) -> None:
         """Touch the record as a heartbeat: the supervisor has seen its server alive."""

@@ -45,7 +45,11 @@ def launch(folder: ServerFolder, installation: Installation) -> LaunchRecord:
             stderr=output,
         )
     record = LaunchRecord(server.pid, os.getpid(), port, release.version, java.version, ready=False)
-    folder.write(record)
+    try:
+        folder.write(record)
+    except OSError:
+        server.kill()  # without a record, nothing could ever find it
+        raise
     return record
 
 

@@ -5,7 +5,9 @@ from contextlib import suppress
 
 import psutil
 
+from graphstar.store.local.disk import lack_of_room
 from graphstar.store.local.folder import HOST, LaunchRecord, ServerFolder
+from graphstar.store.local.health import Health, examine
 
 PATIENCE_SECONDS = 120
 
@@ -38,16 +40,23 @@ def supervised(folder: ServerFolder) -> LaunchRecord | None:
 def shut_down(folder: ServerFolder) -> None:
     """Stop the folder's server, if any, and wait until it has gone.
 
-    One that will not stop is killed; it recovers its commits from its log at the next start.
+    It is asked to stop only if it has room and shows that its database works. After a failed write
+    to its log, a clean stop would write the same bytes again behind the torn ones, and the log
+    could never be read. A kill is always safe: the next start recovers every commit.
     """
     record = folder.read()
     if record and (server := process(folder, record.pid)):
-        folder.write(record._replace(ready=False))
+        may_write = record.ready and not lack_of_room(folder.path)
+        is_sound = may_write and examine(folder, record) is Health.SOUND
+        with suppress(OSError):
+            folder.write(record._replace(ready=False))
         with suppress(psutil.NoSuchProcess):
-            server.terminate()
-            if not has_ended(server, within=PATIENCE_SECONDS):
-                server.kill()
-                has_ended(server, within=PATIENCE_SECONDS)
+            if is_sound:
+                server.terminate()
+                if has_ended(server, within=PATIENCE_SECONDS):
+                    return
+            server.kill()
+            has_ended(server, within=PATIENCE_SECONDS)
 
 
 def has_ended(target: psutil.Process, within: float) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from graphstar.errors import ServerError
 from graphstar.store.address import Address, home
-from graphstar.store.local.folder import HOST, LaunchRecord, ServerFolder
+from graphstar.store.local.folder import LaunchRecord, ServerFolder
 from graphstar.store.local.releases import SETTING, requested_release
 
 
@@ -90,6 +90,16 @@ class LocalServer:
             stops_when_idle=not (serving and folder.keep.exists()),
         )
 
+    def lack_of_room(self) -> str | None:
+        """Why a request may have failed: a message that names the disk if it is full, else None.
+
+        >>> LocalServer(Path("no such folder")).lack_of_room() is None
+        True
+        """
+        from graphstar.store.local.disk import lack_of_room
+
+        return lack_of_room(self._folder.path)
+
     def touch(self) -> None:
         """Mark the server as in use."""
         with suppress(OSError):
@@ -97,13 +107,12 @@ class LocalServer:
 
     def _address(self, record: LaunchRecord) -> Address:
         try:
-            password = self._folder.password.read_text(encoding="utf-8").strip()
+            return self._folder.address(record)
         except OSError as error:
             raise ServerError(
                 f"Cannot read the local server's password from {self._folder.password} "
                 f"({error.strerror}). Restore that file, or set GRAPHSTAR_HOME to another folder."
             ) from error
-        return Address(f"bolt://{HOST}:{record.port}", "neo4j", password, "neo4j")
 
 
 @contextmanager
@@ -111,7 +120,9 @@ def _needing_its_folder() -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        from graphstar.store.local.disk import NO_ROOM
+
+        remedy = "Free some disk space" if error.errno in NO_ROOM else "Make that place writable"
         raise ServerError(
-            f"Cannot set up the local Neo4j: {error}. Make that place writable, "
-            "or set GRAPHSTAR_HOME or NEO4J_URI."
+            f"Cannot set up the local Neo4j: {error}. {remedy}, or set GRAPHSTAR_HOME or NEO4J_URI."
         ) from error

@@ -10,6 +10,7 @@ from pathlib import Path
 from graphstar.errors import ServerError
 from graphstar.progress import log
 from graphstar.store.address import downloads
+from graphstar.store.local.disk import lack_of_room
 from graphstar.store.local.folder import LaunchRecord, ServerFolder
 from graphstar.store.local.jars import fetch_jars, manifest
 from graphstar.store.local.java import clean_environment, find_java
@@ -32,9 +33,15 @@ def start_up(folder: ServerFolder) -> LaunchRecord:
         if record := supervised(folder):
             return record
         if ended:
+            _require_room(folder)
             raise ServerError(f"The local Neo4j did not start{folder.failure_cause()}")
         time.sleep(0.02)
     raise ServerError(f"The local Neo4j is still starting; see {folder.output}, and try again.")
+
+
+def _require_room(folder: ServerFolder) -> None:
+    if message := lack_of_room(folder.path):
+        raise ServerError(message)
 
 
 def _spawn_supervisor(folder: ServerFolder) -> subprocess.Popen[bytes]:
@@ -43,6 +50,7 @@ def _spawn_supervisor(folder: ServerFolder) -> subprocess.Popen[bytes]:
     release = release_for(former.neo4j if former else None)
     folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.path.chmod(0o700)
+    _require_room(folder)
     cache = downloads()
     jars = cache / f"neo4j-{release.version}"
     fetch_jars(manifest(release.version), jars)

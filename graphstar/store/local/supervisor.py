@@ -1,4 +1,4 @@
-"""The detached process that launches a server, says when it is ready, and ends it when unused.
+"""The detached process that launches a server, and ends it once it is unused or has failed.
 
 It holds the folder's lock for as long as it lives, so a folder has one supervisor and one server
 however many clients race. Clients only wait for it: killing one leaves nothing half done.
@@ -13,10 +13,18 @@ from pathlib import Path
 import psutil
 from filelock import FileLock, Timeout
 
+from graphstar.store.local.disk import lack_of_room
 from graphstar.store.local.folder import PULSE_SECONDS, LaunchRecord, ServerFolder
+from graphstar.store.local.health import Health, examine
 from graphstar.store.local.java import Java
 from graphstar.store.local.launch import Installation, free_port, launch
-from graphstar.store.local.processes import has_ended, serving, shut_down, supervised
+from graphstar.store.local.processes import (
+    PATIENCE_SECONDS,
+    has_ended,
+    serving,
+    shut_down,
+    supervised,
+)
 from graphstar.store.local.releases import RELEASES
 
 LAUNCHES = 3
@@ -50,10 +58,14 @@ def _start(folder: ServerFolder, installation: Installation) -> LaunchRecord | N
         record = launch(folder, installation)
         server = psutil.Process(record.pid)
         while not has_ended(server, within=0.02):
-            if not _owns(folder, record):
+            # On a full disk the server could not even say that it has started.
+            if not _owns(folder, record) or lack_of_room(folder.path):
                 server.kill()
+                has_ended(server, within=PATIENCE_SECONDS)
                 return None
             if b" Started." in folder.output.read_bytes():
+                if _end_if_failed(folder, record):
+                    return None
                 folder.creating.unlink(missing_ok=True)
                 folder.used.touch()
                 folder.write(record := record._replace(ready=True))
@@ -66,7 +78,7 @@ def _start(folder: ServerFolder, installation: Installation) -> LaunchRecord | N
 
 def _watch(folder: ServerFolder, record: LaunchRecord, idle_seconds: float) -> None:
     server = psutil.Process(record.pid)
-    seen, idle_since = None, time.monotonic()
+    seen, idle_since, said = None, time.monotonic(), 0
     while not has_ended(server, within=PULSE_SECONDS):
         if not _owns(folder, record):
             # A clean shutdown would write into whatever has taken the folder's place.
@@ -74,12 +86,31 @@ def _watch(folder: ServerFolder, record: LaunchRecord, idle_seconds: float) -> N
             continue
         folder.pulse()
         with suppress(FileNotFoundError):
+            # A database that fails says so in the output, unless there is no room for that.
+            before, said = said, folder.output.stat().st_size
+            if (said != before or lack_of_room(folder.path)) and serving(folder):
+                _end_if_failed(folder, record)
+        with suppress(FileNotFoundError):
             if (used := folder.used.stat().st_mtime_ns) != seen:
                 seen, idle_since = used, time.monotonic()
         if folder.keep.exists() or _has_clients(server, record.port):
             idle_since = time.monotonic()
         if time.monotonic() - idle_since > idle_seconds:
             shut_down(folder)
+
+
+def _end_if_failed(folder: ServerFolder, record: LaunchRecord) -> bool:
+    """End a server whose database has failed, so that the next command starts it anew.
+
+    This cannot wait for that command: a SIGTERM from elsewhere would stop it cleanly, and so ruin
+    its log.
+    """
+    if examine(folder, record) is not Health.FAILED:
+        return False
+    shut_down(folder)
+    with suppress(OSError), folder.output.open("a", encoding="utf-8") as output:
+        output.write("\nERROR The database has failed; the cause is in logs/debug.log\n")
+    return True
 
 
 def _owns(folder: ServerFolder, record: LaunchRecord) -> bool:
@@ -97,6 +128,8 @@ def _has_clients(server: psutil.Process, port: int) -> bool:
 
 
 if __name__ == "__main__":
+    # The driver imports these if it can, and they would take over 100 MB.
+    sys.modules.update(dict.fromkeys(["numpy", "pandas", "pyarrow"]))  # type: ignore[arg-type]
     home, version, jars, executable, java_version, idle = sys.argv[1:]
     supervise(
         ServerFolder(Path(home.partition("=")[2])),
