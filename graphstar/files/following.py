@@ -63,7 +63,7 @@ class Follower:
             path, seen = found, cursor[0]
         while True:
             try:
-                with path.open("rb", buffering=0) as file:
+                with _open_for_rotation(path) as file:
                     yield from _split(self._growing(file), seen)
             except FileNotFoundError:
                 self._finished = None
@@ -104,7 +104,7 @@ class Follower:
         # The file has been truncated. Its unread bytes may be in a rotated copy.
         self._finished = None
         if copy := self._file_of_cursor(position.cursor()):
-            with copy.open("rb", buffering=0) as file:
+            with _open_for_rotation(copy) as file:
                 yield from self._growing(file, position)
 
     def _stream(self) -> Iterator[bytes | None]:
@@ -137,6 +137,20 @@ class Follower:
         if self.name == "stdin":
             return io.FileIO(sys.stdin.fileno(), closefd=False)
         return gzip.open(self.path) if self.path.suffix == ".gz" else io.FileIO(self.path)
+
+
+def _open_for_rotation(path: Path) -> IO[bytes]:
+    """Open a file so that others can still rename or delete it, as Windows otherwise forbids."""
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        share_read_write_delete = 0b111
+        handle = _winapi.CreateFile(
+            str(path), _winapi.GENERIC_READ, share_read_write_delete, 0, _winapi.OPEN_EXISTING, 0, 0
+        )
+        return io.FileIO(msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT))
+    return io.FileIO(path)
 
 
 def _split(chunks: Iterator[bytes | None], seen: int) -> Iterator[FollowedLine | None]:
