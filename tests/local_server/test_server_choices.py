@@ -1,6 +1,8 @@
 """What is chosen or refused before any server runs."""
 
+import itertools
 import os
+from pathlib import Path
 
 import pytest
 
@@ -45,6 +47,45 @@ def test_a_half_fetched_java_is_not_used_and_a_failed_fetch_names_remedies(tmp_p
     monkeypatch.setenv(java.MIRROR, (tmp_path / "no-channel").as_uri())
     with pytest.raises(ServerError, match=r"Could not fetch Java.*Install Java 21"):
         java.find_java((17, 21), tmp_path)
+
+
+def test_condas_java_for_windows_is_run_with_its_libraries_on_the_path(tmp_path, monkeypatch):
+    home = tmp_path / "env/Library/lib/jvm"
+    executable = Path(stand_in_java(home, "21.0.2").executable)
+    (library := tmp_path / "env/Library/bin/needed").parent.mkdir()
+    executable.rename(library)
+    executable.write_text("#!/bin/sh\nexec needed\n")
+    executable.chmod(0o755)
+    monkeypatch.setenv("JAVA_HOME", str(home))
+    assert java.find_java((21,), tmp_path).executable == str(executable)
+    with pytest.raises(ServerError, match="Error: no heap"):
+        LocalServer(tmp_path / "neo4j").start()
+
+
+@pytest.mark.parametrize("refused", ["replace", "read_bytes"])
+def test_the_record_outlasts_a_passing_refusal_but_not_a_lasting_one(
+    tmp_path, monkeypatch, refused
+):
+    """Linux never refuses as Windows does, so the refusals are staged."""
+    real, refusals = getattr(Path, refused), iter(range(3))
+
+    def refusing(*arguments):
+        if next(refusals, None) is not None:
+            raise PermissionError
+        return real(*arguments)
+
+    def written_and_read():
+        ServerFolder(tmp_path).write(record)
+        return ServerFolder(tmp_path).read()
+
+    record = LaunchRecord(1, 2, 3, DEFAULT.version, "25", ready=True)
+    monkeypatch.setattr(Path, refused, refusing)
+    monkeypatch.setattr("graphstar.store.local.folder.REFUSAL_SECONDS", 60)
+    assert written_and_read() == record
+    monkeypatch.setattr("graphstar.store.local.folder.REFUSAL_SECONDS", 0.05)
+    refusals = itertools.count()
+    with pytest.raises(PermissionError):
+        written_and_read()
 
 
 def test_a_server_that_dies_at_once_is_reported_with_its_cause(tmp_path, monkeypatch):

@@ -3,7 +3,9 @@
 import os
 import re
 import socket
+import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +16,8 @@ from graphstar.store.address import Address
 
 HOST = "127.0.0.1"
 PULSE_SECONDS = 1
+# Windows refuses to replace a file while it is being read, and to open one that is being replaced.
+REFUSAL_SECONDS = 2 if sys.platform == "win32" else 0
 # Bolt's magic number and four offers of a version, of which we make one: 5.0 to 5.8.
 BOLT_GREETING = bytes.fromhex("6060b017 00080805") + bytes(12)
 
@@ -47,7 +51,7 @@ class ServerFolder:
     def read(self) -> LaunchRecord | None:
         """The record of the latest launch, or None if there is none that can be read."""
         try:
-            return LaunchRecord(**orjson.loads(self._record.read_bytes()))
+            return LaunchRecord(**orjson.loads(_patiently(self._record.read_bytes)))
         except FileNotFoundError, ValueError, TypeError:
             return None
 
@@ -96,4 +100,13 @@ def replace_text(file: Path, text: str) -> None:
         stream.write(text)
         stream.flush()
         os.fsync(stream.fileno())
-    partial.replace(file)
+    _patiently(lambda: partial.replace(file))
+
+
+def _patiently[Result](action: Callable[[], Result]) -> Result:
+    deadline = time.monotonic() + REFUSAL_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.01)
+    return action()

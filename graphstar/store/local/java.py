@@ -16,6 +16,7 @@ from graphstar.errors import ServerError
 from graphstar.progress import log
 
 MIRROR = "GRAPHSTAR_CONDA_CHANNEL"
+CONDA_ON_WINDOWS = "Library/lib/jvm/bin"
 # These would add the user's flags, meant for other programs, to ours.
 JAVA_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
@@ -38,6 +39,20 @@ def clean_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
 
 
+def library_path(executable: str) -> dict[str, str]:
+    """The ``PATH`` on which conda's Java for Windows finds its libraries. Others need none.
+
+    >>> library_path("/usr/bin/java")
+    {}
+    """
+    binaries = Path(executable).parent
+    if not binaries.match(CONDA_ON_WINDOWS):
+        return {}
+    prefix = binaries.parents[3]
+    folders = [prefix, prefix / "Library/bin", os.environ.get("PATH", os.defpath)]
+    return {"PATH": os.pathsep.join(map(str, folders))}
+
+
 def find_java(majors: tuple[int, ...], cache: Path) -> Java:
     """A Java of one of these versions: from ``JAVA_HOME``, from ``PATH``, or else downloaded."""
     java_home = os.environ.get("JAVA_HOME")
@@ -57,7 +72,7 @@ def _inspect(search_path: Path | None) -> Java | None:
             [executable, "-XshowSettings:properties", "-version"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            env=clean_environment(),
+            env=clean_environment() | library_path(executable),
             timeout=60,
         ).stderr
     except OSError, subprocess.TimeoutExpired:
@@ -73,7 +88,7 @@ def _inspect(search_path: Path | None) -> Java | None:
 def _fetched_java(major: int, cache: Path) -> Java:
     folder = cache / f"java-{major}"
     prefix, complete = folder / "env", folder / "complete"
-    binaries = prefix / ("Library/lib/jvm/bin" if sys.platform == "win32" else "lib/jvm/bin")
+    binaries = prefix / (CONDA_ON_WINDOWS if sys.platform == "win32" else "lib/jvm/bin")
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "download.lock"):
         if complete.exists() and (java := _inspect(binaries)):

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphstar.errors import ServerError
+from graphstar.store.local.console import prepare_console
 from graphstar.store.local.folder import HOST, LaunchRecord, ServerFolder, replace_text
-from graphstar.store.local.java import Java
+from graphstar.store.local.java import Java, library_path
 from graphstar.store.local.releases import Release
 from graphstar.store.local.settings import configuration, jvm_flags, memory_limits
 
@@ -43,6 +44,8 @@ def launch(folder: ServerFolder, installation: Installation) -> LaunchRecord:
             [*command, folder.argument, f"--config-dir={conf}", "--console-mode"],
             stdout=output,
             stderr=output,
+            env=os.environ | library_path(java.executable),
+            creationflags=prepare_console(),
         )
     record = LaunchRecord(server.pid, os.getpid(), port, release.version, java.version, ready=False)
     try:

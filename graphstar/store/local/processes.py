@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import psutil
 
+from graphstar.store.local.console import ask_to_stop
 from graphstar.store.local.disk import lack_of_room
 from graphstar.store.local.folder import HOST, LaunchRecord, ServerFolder
 from graphstar.store.local.health import Health, examine
@@ -51,12 +52,9 @@ def shut_down(folder: ServerFolder) -> None:
         with suppress(OSError):
             folder.write(record._replace(ready=False))
         with suppress(psutil.NoSuchProcess):
-            if is_sound:
-                server.terminate()
-                if has_ended(server, within=PATIENCE_SECONDS):
-                    return
-            server.kill()
-            has_ended(server, within=PATIENCE_SECONDS)
+            if not (is_sound and ask_to_stop(server) and has_ended(server, PATIENCE_SECONDS)):
+                server.kill()
+                has_ended(server, within=PATIENCE_SECONDS)
 
 
 def has_ended(target: psutil.Process, within: float) -> bool:
