@@ -10,6 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -64,6 +65,8 @@ def repository(monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv(MIRROR, f"http://user:secret@127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
+        # pooch would pause for seconds before it tries again.
+        monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
         yield server
         server.released.set()
         server.shutdown()
