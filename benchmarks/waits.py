@@ -18,7 +18,8 @@ from graphstar.files.writers import write_rows
 
 SPARE = 2_000  # documents that are kept back for the single adds
 REST_SECONDS = 0.3  # between two small commands
-QUIET_ROUNDS = 5
+QUIET_ROUNDS = 3
+HIGHER = 1.1  # about what the automatic threshold is at half the size
 KINDS = ("show", "search", "add")
 
 
@@ -33,10 +34,11 @@ def run(data: Path) -> None:
             _written(folder / f"{part}.jsonl", some)
             for part, some in (("first", documents[:half]), ("second", documents[half:]))
         )
+        last = _written(folder / "last.jsonl", [spare.pop() for _ in range(100)])
         ours("add", _written(folder / "warm.jsonl", spare), "-c", "warm-up")
         ours("rebuild", "-c", "warm-up", "--threshold", 0.1)
         print(f"{name}: {len(documents):,} documents; seconds\n")
-        print_table(["work, alone", "process"], _alone(first, second))
+        print_table(["work, alone", "process"], _alone(first, second, last))
         ours("add", first, "-c", "live")
         header = ["beside", "took", "rounds"]
         header += [f"{kind}, {how}" for how in ("method", "process") for kind in KINDS]
@@ -44,18 +46,20 @@ def run(data: Path) -> None:
 
 
 def _written(path: Path, documents: Sequence[Document]) -> Path:
-    write_rows(({"id": d.id, "title": d.title, "text": d.text, "date": d.date} for d in documents), path)
+    write_rows(
+        ({"id": d.id, "title": d.title, "text": d.text, "date": d.date} for d in documents), path
+    )
     return path
 
 
-def _alone(first: Path, second: Path) -> Iterator[Sequence[object]]:
-    """The refit changes every weight, since the fit is that of under half of the documents."""
-    ours("add", first, "-c", "other")
-    yield "first load", f"{ours('add', first, second, '-c', 'whole').seconds:.1f}"
-    yield "rebuild, unchanged", f"{ours('rebuild', '-c', 'whole').seconds:.1f}"
-    yield "drop", f"{ours('drop', '-c', 'whole', '--yes').seconds:.1f}"
-    yield "add of the rest, no refit", f"{ours('add', second, '-c', 'other', '--no-refit').seconds:.1f}"
-    yield "refit", f"{ours('rebuild', '-c', 'other').seconds:.1f}"
+def _alone(first: Path, second: Path, last: Path) -> Iterator[Sequence[object]]:
+    """The refit changes every weight and the threshold, and ends with the first load's graph."""
+    yield "first load", f"{ours('add', first, second, last, '-c', 'whole').seconds:.1f}"
+    with graphstar.open("whole") as whole:
+        threshold = whole.status()["threshold"]
+    ours("add", first, second, "-c", "other", "--threshold", round(HIGHER * threshold, 3))
+    ours("add", last, "-c", "other")
+    yield "refit", f"{ours('rebuild', '-c', 'other', '--threshold', 'auto').seconds:.1f}"
 
 
 def _beside(

@@ -68,6 +68,24 @@ def in_threads[Block, Result](
             finished.get()
 
 
+def in_background[Result](work: Callable[[], Result]) -> Callable[[], Result]:
+    """Start ``work`` on a thread, and return what waits for its result. Nothing else waits for it.
+
+    >>> in_background(lambda: 7)()
+    7
+    """
+    finished: SimpleQueue[_Finished] = SimpleQueue()
+    start_new_thread(_serve, (lambda _: work(), deque([(0, None)]), finished, allocate_lock()))
+
+    def wait() -> Result:
+        _, result, error = finished.get()
+        if error is not None:
+            raise error
+        return result
+
+    return wait
+
+
 class _Finished(NamedTuple):
     number: int
     result: Any

@@ -3,5 +3,8 @@ MATCH (c:StarCollection {name: $collection})
 SET c._lock = true
 REMOVE c._lock
 RETURN properties(c) AS header,
-  COLLECT { MATCH (w:StarWork {collection: $collection}) RETURN [w.token, w.beat, w.pause] } AS claims,
+  COLLECT {
+    MATCH (w:StarWork {collection: $collection}) WHERE w.token IS NOT NULL
+    RETURN [w.token, w.beat, w.pause]
+  } AS claims,
   datetime.realtime().epochMillis AS now

@@ -112,18 +112,12 @@ CALL (docs) {
   CREATE (d)-[:DUPLICATE_OF]->(carrier)
 }
 CALL (docs) {
-  WITH docs, $change.cuts[0] AS from, $change.cuts[1] AS to
-  UNWIND range(0, size(from) - 1) AS i
-  WITH docs[from[i]] AS a, docs[to[i]] AS b
-  MATCH (a)-[r:SIMILAR]-(b)
-  DELETE r
-}
-CALL (docs) {
-  WITH docs, $change.weights[0] AS from, $change.weights[1] AS to, $change.weights[2] AS weights
-  UNWIND range(0, size(from) - 1) AS i
-  WITH docs[from[i]] AS a, docs[to[i]] AS b, weights[i] AS weight
-  MATCH (a)-[r:SIMILAR]-(b)
-  SET r.weight = weight
+  UNWIND $change.weights AS at
+  WITH docs[at[0]] AS a, at[1] AS weights
+  MATCH (a)-[r:SIMILAR]-(b:StarDocument)
+  WITH r, weights[b.id] AS weight, b WHERE weight IS NOT NULL AND b.collection = $collection
+  FOREACH (_ IN CASE WHEN weight > 0 THEN [1] END | SET r.weight = weight)
+  FOREACH (_ IN CASE WHEN weight = 0 THEN [1] END | DELETE r)
 }
 CALL (docs) {
   WITH docs, $change.edges[0] AS from, $change.edges[1] AS to, $change.edges[2] AS weights

@@ -32,8 +32,7 @@ class CoverChange(NamedTuple):
     unlinked: np.ndarray  # former carriers, which lose their edges and copies
     edges: Edges  # new edges between carriers
     copies: np.ndarray  # rows that must point to their carrier anew
-    cuts: Edges = NO_EDGES  # edges to delete, between carriers that stay
-    weights: Edges = NO_EDGES  # edges that stay, with new weights
+    weights: Edges = NO_EDGES  # new weights of edges that exist; 0 deletes one
     bereft: np.ndarray = NO_ROWS  # carriers that have lost a neighbour
     prints: np.ndarray = NO_ROWS  # the fingerprints of the added rows' vectors
 

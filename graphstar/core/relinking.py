@@ -49,9 +49,10 @@ def groups_of(cover: OnlineCover, prints: np.ndarray) -> np.ndarray:
 
 
 def outdated_pairs(cover: OnlineCover, exact: OnlineCover, rank: np.ndarray) -> np.ndarray:
-    """The fingerprints of the pairs that are not linked as in an ``exact`` cover under the same fit.
+    """The fingerprints of the pairs that are not linked as in an ``exact`` cover of this fit.
 
-    They are in the order of their groups' ``rank``. Groups that the other lacks are searched for.
+    Groups that the other lacks are searched for. The pairs are in the order of their ``rank``, but
+    all new weights come first: a step that adds or cuts edges moves marks all over the graph.
     """
     prints = fingerprints(cover.index.raw())
     here = groups_of(cover, fingerprints(exact.index.raw()))
@@ -70,8 +71,8 @@ def outdated_pairs(cover: OnlineCover, exact: OnlineCover, rank: np.ndarray) -> 
         _keys(*pairs_at(cover, unknown).T),
     )
     pairs = _pairs(np.concatenate(parts))
-    ranks = np.sort(rank[pairs], axis=1)
-    return prints[pairs[np.lexsort((ranks[:, 1], ranks[:, 0]))]]
+    ranks, stays = np.sort(rank[pairs], axis=1), np.isin(_keys(*pairs.T), true_keys[i])
+    return prints[pairs[np.lexsort((ranks[:, 1], ranks[:, 0], ~stays))]]
 
 
 def pairs_at(cover: OnlineCover, groups: np.ndarray) -> np.ndarray:
@@ -105,21 +106,19 @@ def relink(cover: OnlineCover, pairs: np.ndarray) -> CoverChange:
     former = _set_weights(*pool, a, b, weight)
     _set_weights(*pool, b, a, weight)
     edges, differs = Edges(a, b, weight), weight != former
-    made, cut = edges.take(differs & (former == 0)), edges.take(differs & (weight == 0))
-    kept = edges.take(differs & (weight > 0) & (former > 0))
+    made, changed = edges.take(differs & (former == 0)), edges.take(differs & (former > 0))
+    cut = changed.take(changed.weight == 0)
     cover.add_edges(made)
     cover.edge_count -= len(cut.a)
-
-    # A new weight can only give a satellite another home.
-    is_center = cover.cells.buffer[:, repair.CENTER] > 0
-    rehomed = np.append(kept.a[is_center[kept.b]], kept.b[is_center[kept.a]])
-    touched = np.unique(np.concatenate([*made[:2], *cut[:2], rehomed])).astype(np.int64)
+    touched = np.unique(np.concatenate([*made[:2], *cut[:2]])).astype(np.int64)
     new_degree, new_home = repair.repair(cover.arrays(), touched)
-    made, cut, kept = (
-        Edges(cover.carrier(x), cover.carrier(y), w) for x, y, w in (made, cut, kept)
-    )
+    # Another weight can only give a satellite another home.
+    is_center = cover.cells.buffer[:, repair.CENTER] > 0
+    satellites = np.append(changed.a[is_center[changed.b]], changed.b[is_center[changed.a]])
+    rehomed = repair.rehome(cover.arrays(), np.unique(satellites).astype(np.int64))
+    made, changed = (Edges(cover.carrier(x), cover.carrier(y), w) for x, y, w in (made, changed))
     return NOTHING._replace(
-        new_degree=new_degree, new_home=new_home, edges=made, cuts=cut, weights=kept
+        new_degree=new_degree, new_home=np.union1d(new_home, rehomed), edges=made, weights=changed
     )
 
 
@@ -137,7 +136,7 @@ def made_exact(cover: OnlineCover, change: CoverChange) -> CoverChange:
     """
     joined = np.setdiff1d(cover.group(change.added), change.added)
     later = relink(cover, pairs_at(cover, joined)) if len(joined) else NOTHING
-    if not any(len(edges.a) for edges in (later.edges, later.cuts, later.weights)):
+    if not any(len(edges.a) for edges in (later.edges, later.weights)):
         return change
     again = rewritten(cover, joined)
     ends = np.stack([cover.group(change.edges.a), cover.group(change.edges.b)])
@@ -148,7 +147,7 @@ def made_exact(cover: OnlineCover, change: CoverChange) -> CoverChange:
         unlinked=np.union1d(change.unlinked, again.unlinked),
         edges=Edges.concatenate([others, again.edges]),
         copies=np.union1d(change.copies, again.copies),
-        bereft=np.concatenate([change.bereft, *later.cuts[:2]]),
+        bereft=np.concatenate([change.bereft, *later.weights[:2]]),
     )
 
 

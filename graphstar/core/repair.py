@@ -127,6 +127,16 @@ def repair(arrays: CoverArrays, touched: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 @kernel()
+def rehome(arrays: CoverArrays, groups: np.ndarray) -> np.ndarray:
+    """Choose the homes of some groups again, and return the rows that this changes."""
+    rows = [0][:0]
+    for group in groups:
+        if _choose_home(arrays, group):
+            rows.extend(_members(arrays.cells, group))
+    return np.array(rows)
+
+
+@kernel()
 def edges_and_rows(
     arrays: CoverArrays, moved: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -33,7 +33,7 @@ def staged_blocks(rehearsal: Rehearsal) -> tuple[Iterator[Properties], int]:
     """The blocks that hold the work, and the number of documents in them."""
     change, state = rehearsal.change, rehearsal.state
     nodes = change.created + change.replaced
-    rank = state.writing_order()[state.rows([node.document.id for node in nodes])]
+    rank = state.writing_order()[state.rows([node.document.id for node in nodes])] if nodes else []
     ordered = (nodes[place] for place in np.argsort(rank).tolist())
     if rehearsal.kind == ADD:
         entries = (queue.arriving(node.document) for node in ordered)

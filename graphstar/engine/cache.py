@@ -46,7 +46,7 @@ class Cache:
             self._lack = self._lack or Everything.read(stored)
 
     def current(self, stored: Reader) -> State:
-        """The state that shows what is stored. Raises ``BehindError`` if others would have to wait."""
+        """The state that shows what is stored. Raises ``BehindError`` rather than keep the lock."""
         if stored.locked:
             self.fetch(stored)
             if self._lack and self._lack.effort() > COMPUTED_LOCKED and not self.is_impatient:

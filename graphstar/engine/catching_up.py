@@ -50,7 +50,7 @@ class Everything(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """The log's entries since a state's commit, and the documents that they name as they are now."""
+    """The log's entries since a state's commit, and their documents as they are now."""
 
     header: Header
     entries: list[Properties]

@@ -146,12 +146,11 @@ def write_graph(state: State, change: ChangeSet, step: CoverChange, written: np.
         "homes": Table((homes, marks.home), (marks.degree, marks.similarity)),
         "degrees": Table((step.new_degree,), (cover.marks(step.new_degree).degree,)),
         "copies": Table((step.copies, cover.carrier(step.copies))),
-        "cuts": Table(step.cuts[:2]),
-        "weights": Table(step.weights[:2], step.weights[2:]),
         "edges": Table(step.edges[:2], step.edges[2:]),
     }
     if len(step.edges.a) > BATCH:
         _order_writes(state, change.tables)
+    change.weights = Table(step.weights[:2], step.weights[2:]) if len(step.weights.a) else None
     change.bereft = state.names(step.bereft)
     change.header = replace(change.header, edges=cover.edge_count)
 
@@ -202,7 +201,7 @@ def exchange(
     max_edges: float = math.inf,
     foreseen: Records | None = None,
 ) -> CoverChange:
-    """As ``repair``, for the graph and the tree alone. The documents' nodes are left to the caller."""
+    """As ``repair``, for the graph and the tree. The documents' nodes are left to the caller."""
     state, change = tracker.state, tracker.change
     left, deletions = state.paths(gone), int(state.cover.links(gone).sum())
     replaced = set(state.names(gone)).difference(change.removed)

@@ -18,8 +18,7 @@ from graphstar.engine.window import Expiry, expiry
 from graphstar.pipeline.corpus import admitted, report_empty
 from graphstar.pipeline.encoding import Embedder
 from graphstar.results import Change, Match
-from graphstar.store import changeset
-from graphstar.store.changeset import NODE_COST, batches
+from graphstar.store.changeset import NODE_COST, batches, is_too_much
 from graphstar.store.header import Header
 from graphstar.store.queue import QueueChange
 from graphstar.store.reader import Reader
@@ -107,7 +106,7 @@ def is_short(request: Request) -> bool:
     True
     """
     documents = request.reading.documents
-    if (len(documents) + len(request.remove)) * NODE_COST > changeset.BATCH:
+    if is_too_much((len(documents) + len(request.remove)) * NODE_COST):
         return len(documents) + len(request.remove) == 1
     size = sum(len(document.text or "") for document in documents)
     return size < SHORT_CHARACTERS or len(documents) == 1
@@ -122,7 +121,7 @@ def _is_small(state: State, request: Request, found: Review, stored: Reader) -> 
     if (count := len(rows) + len(found.removed)) <= 1:
         return True
     # Each edge is written, and so is the degree at its other end.
-    if count * (NODE_COST + 4 * header.edges / max(header.documents, 1)) > changeset.BATCH:
+    if is_too_much(count * (NODE_COST + 4 * header.edges / max(header.documents, 1))):
         return False
     deleted = state.names(np.append(found.removed, rows[rows >= 0]))
     return len(list(batches(stored.sizes(deleted)))) <= 1

@@ -13,7 +13,7 @@ from graphstar.engine.graph_changes import write_refit
 from graphstar.engine.recount import NewVectors, recount_profiles, recount_rows, recounted_nodes
 from graphstar.engine.rehearsal import Rehearsal
 from graphstar.engine.state import State
-from graphstar.layers import LAYERS, SUBTOPIC, TOPIC
+from graphstar.layers import AREA, LAYERS, SUBTOPIC, TOPIC
 from graphstar.mirror.stored import Marks, StoredGraph
 from graphstar.pipeline.encoding import Embedder
 from graphstar.pipeline.settings import Settings, consistent, with_templates
@@ -47,8 +47,16 @@ class Survey(NamedTuple):
             stored.header, graph, stored.arrays(graph.ids), stored.fit(), stored.linked_groups()
         )
 
+    def loose_groups(self) -> list[Properties]:
+        """A bare record for each group that is not linked to its parent alone."""
+        return [
+            {"id": group["id"]}
+            for group in self.groups
+            if group["parents"] != [group["parent"]] * (group["layer"] != LAYERS[AREA])
+        ]
+
     def state(self) -> tuple[State, list[str] | None]:
-        """The state with the stored edges and, if anything is damaged, the documents to write anew."""
+        """The state with the stored edges and, if there is damage, the documents to rewrite."""
         graph, paths = self.graph, self.arrays.paths.copy()
         for layer, name in enumerate(LAYERS):
             known = [group["id"] for group in self.groups if group["layer"] == name]
@@ -74,7 +82,7 @@ class Survey(NamedTuple):
 
 
 def rehearse_rebuild(
-    survey: Survey,
+    arrays: DocumentArrays,
     given: Mapping[str, Any],
     stored: Reader,
     embedder: Embedder,
@@ -82,7 +90,7 @@ def rehearse_rebuild(
     start: Start,
 ) -> Rehearsal:
     """Fit and compute everything anew, with a recount if what decides the terms has changed."""
-    arrays, former, counted = survey.arrays, stored.settings, None
+    former, named, counted = stored.settings, frozenset(stored.anchors()), None
     sample = template_sample(arrays.corpus.ids, arrays.digests[:, 0], stored)
     settings = with_templates(consistent(replace(former, **given)), sample)
     if given.keys() & {"language", "stop_words", "clean"} or settings.templates != former.templates:
@@ -93,13 +101,9 @@ def rehearse_rebuild(
     change = ChangeSet(stored.header.successor().with_settings(settings))
     write_refit(state, change, step, arrays, stored, start)
     change.tables = {}  # The steps write only what differs.
-    change.topics += [
-        {"id": group["id"]}
-        for group in survey.groups
-        if group["parents"] != [group["parent"]] * (group["layer"] != LAYERS[0])
-    ]
-    named = frozenset(group["id"] for group in survey.groups if group["name"] is not None)
-    rehearsal = Rehearsal(stored.header, change, state, named, start, RECOUNT, is_minimal=False)
+    rehearsal = Rehearsal(
+        stored.header, change, state, named, start, RECOUNT, is_minimal=not arrays.corpus.ids
+    )
     if counted:
         change.replaced = recounted_nodes(counted, np.flatnonzero(counted.changed))
         rehearsal.recounts, rehearsal.complete = True, partial(recount_profiles, counted)

@@ -23,7 +23,7 @@ def rehearse_tree(
     arrived: Sequence[str] = (),
     date: datetime | None = None,
 ) -> Rehearsal:
-    """Find the tree at the scale of ``header``, with its labels and events. ``state`` is unchanged."""
+    """Find the tree at the scale of ``header``, with labels and events, on a fork of the state."""
     fork, named = state.fork(), frozenset(stored.anchors())
     fork.stamp, change = None, ChangeSet(replace(header.successor(), drift=0))
     asked = Regrouping.of(fork, stored, header, start, arrived)

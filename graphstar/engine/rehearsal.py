@@ -95,7 +95,7 @@ class Guide:
         return self.paths(id_hashes(arrays.corpus.ids), arrays.digests[:, 0])
 
     def targets(self, state: State, rows: np.ndarray, header: Header) -> np.ndarray:
-        """Where all the living ``rows`` are to be. Those that came later follow their neighbours."""
+        """Where all the living ``rows`` are to be. Latecomers follow their neighbours."""
         groups, present = state.cover.group(rows), state.paths(rows)
         own = self.paths(state.hashes.buffer[rows], state.digests.buffer[rows, 0])
         by_group = np.full((state.hashes.size, len(LAYERS)), NO_GROUP, np.int32)

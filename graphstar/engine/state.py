@@ -130,7 +130,7 @@ class State:
         return rows[np.argsort(self.hashes.buffer[rows])]
 
     def writing_order(self) -> np.ndarray:
-        """Each row's place by topic and star: a batch that touches fewer nodes is written faster."""
+        """Each row's place by topic and star: a batch that touches few nodes is faster."""
         rows = np.arange(self.hashes.size)
         rank = np.empty(len(rows), np.int32)
         rank[np.lexsort((self.cover.marks(rows).home, self.topics(rows)))] = rows

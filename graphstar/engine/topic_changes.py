@@ -133,6 +133,7 @@ class TopicTracker:
             if group in asked.anchored:
                 record["_anchor"] = asked.anchored[group]
         anew = asked.present.start is Start.ANEW or asked.scales is not None
+        is_kept = asked.present.start is Start.KEPT  # as in a migration, which links every group
         differs = before != after
         moved = set(np.append(before[differs], after[differs]).tolist())
         stale = {
@@ -143,7 +144,7 @@ class TopicTracker:
         self._describe(stale, distinct, records, known, anew)
         change.topics += [
             record for group, record in records.items()
-            if not record.items() <= known.get(group, {}).items()
+            if is_kept or not record.items() <= known.get(group, {}).items()
         ]  # fmt: skip
         return living[differs.any(axis=1)]
 

@@ -88,7 +88,7 @@ def validate(
 ) -> Report:
     """Check edges, weights, copies, degrees, marks, home stars, topics and the header's ``claims``.
 
-    During a refit, a pair may still be linked by one of the ``formers``: vectors, threshold, measure.
+    During a refit, a pair may still follow one of the ``formers``: vectors, threshold, measure.
     Memory is proportional to the vectors plus the edges.
     """
     report, ids = Report(len(stored.ids), len(stored.a)), stored.ids

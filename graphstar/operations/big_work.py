@@ -58,24 +58,32 @@ class Job:
             self._note(worker, finish(worker))
             return
         is_stuck = not _try_to_finish(worker)
-        while self.change is None and (rehearsal := self._rehearse(worker)):
-            try:
-                self._enact(worker, rehearsal)
-            except ServerError as error:
-                # Work that thins a collection has served even if the earlier work is still stuck.
-                if not (
-                    is_stuck and self.change and _is_refusal(error) and _thins(worker, rehearsal)
-                ):
-                    raise
-                self._note(worker, [])
+        while self.change is None and self.attempt(worker, is_stuck=is_stuck):
+            pass
+
+    def attempt(self, worker: Client, *, is_stuck: bool = False) -> bool:
+        """Rehearse, and carry that out unless it is overtaken. Was there anything to do?
+
+        Work that thins a collection has served even if earlier work ``is_stuck`` after it too.
+        """
+        if (rehearsal := self._rehearse(worker)) is None:
+            return False
+        try:
+            self._enact(worker, rehearsal)
+        except ServerError as error:
+            if not (is_stuck and self.change and _is_refusal(error) and _thins(worker, rehearsal)):
+                raise
+            self._note(worker, [])
+        return True
 
     def _enact(self, worker: Client, rehearsal: Rehearsal) -> None:
-        change = rehearsal.change
-        summary = change.summary()
+        summary, self._is_sent = rehearsal.change.summary(), not rehearsal.change.is_big()
         if commit_at_once(worker, rehearsal):
             self.change = summary
-        elif not rehearsal.seen.documents:
-            self.change = summary if _load(worker, rehearsal) else None
+            return
+        self._is_sent = False
+        if not rehearsal.seen.documents:
+            self.change = summary if self._load(worker, rehearsal) else None
         elif guide := self._accept(worker, rehearsal):
             self.change = replace(summary, events=[])
             self._note(worker, finish(worker, guide, rehearsal))
@@ -96,6 +104,14 @@ class Job:
         if (guide := worker.write(plan)) is None:
             worker.store.unstage()
         return guide
+
+    def _load(self, worker: Client, rehearsal: Rehearsal) -> bool:
+        """A first load has no reader to protect: it is written in bulk, and shown by one commit."""
+        if (rest := worker.store.load(rehearsal.seen, rehearsal.change)) is None:
+            return False
+        last, self._is_sent = replace(rehearsal, change=rest), True
+        worker.write(lambda stored: (Plan(as_it_is(last, stored), rehearsal.state), None))
+        return True
 
     def _note(self, worker: Client, events: list[Event]) -> None:
         header = worker.store.last_seen
@@ -122,12 +138,11 @@ def commit_at_once(client: Client, rehearsal: Rehearsal) -> bool:
 def finish(
     worker: Client, guide: Guide | None = None, rehearsal: Rehearsal | None = None
 ) -> list[Event]:
-    """Take in all that has been accepted. Where there is no guide to follow, the tree is found anew."""
+    """Take in all that has been accepted. With no guide to follow, the tree is found anew."""
     events = take_in(worker, guide, rehearsal)
     while (header := _header(worker)).unfinished:
         job = Job(partial(_regroup, start=Start[header.unfinished]))
-        if found := job._rehearse(worker):
-            job._enact(worker, found)
+        job.attempt(worker)
         events += job.change.events if job.change else []
     return events
 
@@ -175,12 +190,3 @@ def _regroup(worker: Client, start: Start) -> Rehearsal:
         return rehearse_tree(worker.state(stored), stored, header, start)
 
     return worker.preview(rehearse)
-
-
-def _load(worker: Client, rehearsal: Rehearsal) -> bool:
-    """A first load has no reader to protect, so it is written in bulk, and shown by one commit."""
-    if (rest := worker.store.load(rehearsal.seen, rehearsal.change)) is None:
-        return False
-    last = replace(rehearsal, change=rest)
-    worker.write(lambda stored: (Plan(as_it_is(last, stored), rehearsal.state), None))
-    return True

@@ -13,12 +13,12 @@ from graphstar.engine.plan import BehindError, Plan
 from graphstar.errors import DocumentsError, GraphstarError, NotFoundError
 from graphstar.files.layout import Layout
 from graphstar.interface import either
+from graphstar.operations.mutex import exclusive
 from graphstar.progress import counted
 from graphstar.store.address import Address
 from graphstar.store.changeset import ChangeSet
 from graphstar.store.header import DROPPING, READY
 from graphstar.store.looking import OutdatedError
-from graphstar.store.mutex import exclusive
 from graphstar.store.reader import Reader
 from graphstar.store.transactions import Store
 from graphstar.text.columns import Columns
@@ -81,8 +81,8 @@ class Client:
     ) -> Result:
         """Commit the plan that ``work`` makes under the lock, if it makes one; return its result.
 
-        It is first tried ``ahead`` of the lock if that is asked for, and the first time, when kernels
-        may have to be compiled. A step of big work says how to ``lighten`` it.
+        It is first tried ``ahead`` of the lock if that is asked for, and the first time, when
+        kernels may have to be compiled. A step of big work says how to ``lighten`` it.
         """
 
         def attempt(stored: Reader) -> tuple[ChangeSet | None, tuple[Plan | None, Result]]:
@@ -141,6 +141,8 @@ class Client:
         """Try until the collection has been migrated and the state has caught up."""
         tries = 0
         while True:
+            if self.cache:
+                self.cache.is_impatient = tries >= PATIENT_TRIES
             try:
                 return attempt()
             except OutdatedError:
@@ -148,7 +150,7 @@ class Client:
                     self.claimed(Client._migrate, migrating=True)
             except BehindError:
                 tries += 1
-                self._catch_up(impatient=tries >= PATIENT_TRIES)
+                self._catch_up()
 
     def may_embed(self) -> bool:
         """Whether the collection's model may be one that embeds, for all that has been seen."""
@@ -210,7 +212,9 @@ class Client:
         """Save the snapshot if it lags, and disconnect."""
         # A state that is itself behind may hold a document that another process has removed.
         with suppress(GraphstarError):
-            if self.cache and self.cache.lags() and self.cache.shows(self.store.glance()):
+            header = self.store.glance() if self.cache and self.cache.lags() else None
+            # Big work saves its own.
+            if self.cache and header and self.cache.shows(header) and not header.unfinished:
                 self.cache.save()
         self.store.close()
 
@@ -227,11 +231,10 @@ class Client:
     def _fetch(self, stored: Reader) -> None:
         self.held().fetch(stored)
 
-    def _catch_up(self, *, impatient: bool) -> None:
+    def _catch_up(self) -> None:
         cache = self.held()
         if not (cache.advance() or ((header := self.store.peek()) and cache.load(header.uid))):
             cache.advance(self.store.read(cache.read))
-        cache.is_impatient = impatient
 
     @exclusive
     def _swap(self, cache: Cache | None) -> Cache | None:

@@ -54,7 +54,7 @@ def export_to_cypher(client: Client, statement: str) -> int:
 
 
 def cypher(client: Client, query: str, parameters: dict[str, Any]) -> list[Row]:
-    """The rows of a shipped query or a statement, on one version of the collection if that exists."""
+    """The rows of a shipped query or a statement, on one version of the collection, if any."""
     text, parameters = queries.resolve(query, parameters)
     try:
         records = client.persist(lambda: client.store.query_whole(text, parameters))

@@ -6,16 +6,20 @@ from typing import Any
 from graphstar.document import Document
 from graphstar.engine.rebuilding import Survey, rehearse_rebuild, template_sample
 from graphstar.engine.rehearsal import Rehearsal
+from graphstar.engine.state import State
 from graphstar.errors import InputError
 from graphstar.operations.big_work import Job
 from graphstar.operations.client import Client
 from graphstar.operations.refresh import followed_by
+from graphstar.parallel import in_background
 from graphstar.pipeline.corpus import Corpus
 from graphstar.pipeline.encoding import Embedder
 from graphstar.pipeline.settings import VECTORS, Settings
 from graphstar.pipeline.sweep import sweep
 from graphstar.progress import log
 from graphstar.results import Change, ThresholdRow
+from graphstar.store.header import Header
+from graphstar.store.properties import Properties
 from graphstar.store.reader import Reader
 from graphstar.text.template_learning import have_changed
 from graphstar.topics.tree import Start
@@ -35,15 +39,20 @@ def rebuild(
     """
     embedder = Embedder(client.encoder, scheduler)
 
+    def survey(worker: Client) -> tuple[Header, list[Properties], State, list[str] | None]:
+        found = worker.read(Survey.read)
+        return found.header, found.loose_groups(), *found.state()
+
     def rehearse(worker: Client) -> Rehearsal:
-        survey = worker.read(Survey.read)
-        stored = worker.store.unlocked(survey.header)
-        rehearsal = rehearse_rebuild(survey, given, stored, embedder, scheduler, start)
-        rehearsal.is_minimal = not survey.graph.ids
+        header, arrays = worker.read(lambda stored: (stored.header, stored.arrays()))
+        surveyed = in_background(lambda: survey(worker))  # The server does most of that.
+        stored = worker.store.unlocked(header)
+        rehearsal = rehearse_rebuild(arrays, given, stored, embedder, scheduler, start)
         if settles and "language" in given:
             rehearsal.change.header = replace(rehearsal.change.header, language_settled=True)
-        state, rehearsal.damaged = survey.state()
-        worker.held().keep(state, survey.header)
+        header, loose, state, rehearsal.damaged = surveyed()
+        rehearsal.change.topics += loose
+        worker.held().keep(state, header)
         return rehearsal
 
     try:

@@ -18,7 +18,7 @@ from graphstar.store.changeset import NODE_COST
 from graphstar.store.queue import ADD, RECOUNT, REMOVE
 from graphstar.store.reader import Reader
 
-STEP_SHARE = 0.5  # of what one transaction can take
+STEP_SHARE = 0.4  # of what one transaction can take
 LEAST_SHARE = 1 / 200
 REGROWTH = 1.05
 
@@ -26,9 +26,11 @@ REGROWTH = 1.05
 class Pace:
     """How many things a step takes: what the last step's cost suggests, at most twice as many.
 
+    Marks do not count. One new edge can move thousands, so smaller steps would only write more.
+
     >>> pace = Pace(cost_of_each=100)
     >>> pace.count, pace.lighten(), pace.count
-    (125, True, 62)
+    (100, True, 50)
     """
 
     def __init__(self, cost_of_each: float) -> None:
@@ -58,7 +60,7 @@ def take_in(worker: Client, guide: Guide | None, rehearsal: Rehearsal | None) ->
     if not header.unfinished:
         return events
     run = partial(_run, worker, events)
-    each_document = NODE_COST + 4 * header.edges / max(header.documents, 1) + 100
+    each_document = 2 * NODE_COST + 4 * header.edges / max(header.documents, 1)
 
     def queued(what: str, kind: str) -> None:
         left = (worker.store.last_seen or header).queued
@@ -106,7 +108,7 @@ def _run(
     with progress(what, total) as advance:
         while step := worker.write(plan, lighten=pace.lighten):
             (change, _), count = step
-            pace.took(count, change.cost())
+            pace.took(count, change.cost(marks=False))
             events += change.summary().events
             done += count
             advance(count)

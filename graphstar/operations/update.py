@@ -159,12 +159,13 @@ class _Update:
             outcomes[:] = [done]
             if not isinstance(done, Updated) or not (plan or self.delivers):
                 return None
-            change, after = plan or (ChangeSet(stored.header.after_profile_change()), state)
+            change = plan.change if plan else ChangeSet(stored.header.after_profile_change())
+            state = (plan and plan.state) or state
 
             def complete(change: ChangeSet, stored: Reader) -> None:
-                outcomes[:] = [self._routed(done, after or state, change, stored)]
+                outcomes[:] = [self._routed(done, state, change, stored)]
 
-            rehearsal = Rehearsal(stored.header, change, after or state, named, complete=complete)
+            rehearsal = Rehearsal(stored.header, change, state, named, complete=complete)
             # The filters are trained now, so that the lock does not wait for them.
             return rehearsal if as_it_is(rehearsal, stored).profiles or plan else None
 

@@ -21,10 +21,21 @@ BATCH = 25_000  # relationships, or their worth in other writes, in one transact
 NODE_COST, BYTES_PER_COST = 8, 200
 Sections = dict[str, Any]
 
-TABLES = {"moves": 4, "homes": 4, "degrees": 2, "copies": 2, "cuts": 2, "weights": 3, "edges": 3}
+TABLES = {"moves": 4, "homes": 4, "degrees": 2, "copies": 2, "edges": 3}
 _COSTS = {"moves": 4, "homes": 2}
 MOST_TOUCHED = 5_000  # documents that the log lists for one commit
-_LISTS = ("removed", "created", "replaced", "unlinked", "keys", "topics", "ended", "events", "log")
+_LISTS = (
+    "removed",
+    "created",
+    "replaced",
+    "unlinked",
+    "keys",
+    "weights",
+    "topics",
+    "ended",
+    "events",
+    "log",
+)
 _NOTHING: Sections = (
     {name: [] for name in _LISTS} | {name: [[]] * width for name, width in TABLES.items()}
 ) | {"header": {}}
@@ -50,9 +61,9 @@ class ChangeSet:
     """The difference between two versions of a collection. ``header`` is the later one's.
 
     The ``tables`` are ``moves`` (document; area, topic, subtopic), ``homes`` (document, center;
-    degree, similarity), ``degrees`` (document; degree), ``copies`` (document, carrier), ``cuts``
-    (the ends of an edge to delete), ``weights`` (those of one that stays; weight) and ``edges``
-    (those of a new one; weight). ``names`` turns their rows into ids.
+    degree, similarity), ``degrees`` (document; degree), ``copies`` (document, carrier) and
+    ``edges`` (two documents; weight). ``weights`` is like that for edges that exist, of which a
+    weight of 0 deletes one. ``names`` turns their rows into ids.
     """
 
     header: Header
@@ -63,6 +74,7 @@ class ChangeSet:
     unlinked: list[str] = field(default_factory=list)  # lose their edges and copies first
     deletions: int = 0  # about how many relationships that, and the removals, take away
     tables: dict[str, Table] = field(default_factory=dict)
+    weights: Table | None = None
     topics: list[Properties] = field(default_factory=list)  # groups, with parents before parts
     ended: list[int] = field(default_factory=list)
     events: list[Properties] = field(default_factory=list)
@@ -94,24 +106,31 @@ class ChangeSet:
             refreshed=header.refreshed == header.version,
         )
 
-    def cost(self) -> int:
-        """About how many relationships it is worth, apart from what the documents hold."""
+    def cost(self, *, marks: bool = True) -> int:
+        """About how many relationships it is worth, perhaps without ``marks``. Texts are extra."""
         nodes = len(self.created) + len(self.replaced) + len(self.removed) + len(self.topics)
         cost = NODE_COST * (nodes + len(self.events) + len(self.others)) + self.deletions
-        rows = (len(table.rows[0]) * _COSTS.get(name, 1) for name, table in self.tables.items())
-        return cost + sum(rows)
+        costs = _COSTS if marks else _COSTS | {"homes": 0, "degrees": 0}
+        rows = (len(table.rows[0]) * costs.get(name, 1) for name, table in self.tables.items())
+        return cost + sum(rows) + (len(self.weights.rows[0]) if self.weights else 0)
 
     def is_big(self) -> bool:
         """Whether it is too much for one transaction."""
-        if (cost := self.cost()) > BATCH:
+        if is_too_much(cost := self.cost()):
             return True
         size = sum(written.size() for written in self.created + self.replaced)
-        return cost + size // BYTES_PER_COST > BATCH
+        return is_too_much(cost + size // BYTES_PER_COST)
 
     def sections(self, before: Header) -> Sections:
         """All of it, with the log entry by which other processes catch up."""
         header, tables = self.header, self.positions(self.tables)
-        touched = {*tables.get("keys", ()), *self.removed, *self.unlinked, *self.bereft}
+        touched = {*self.removed, *self.unlinked, *self.bereft}
+        if self.weights and self.names:
+            tables["weights"] = _by_document(
+                self.weights, self.names, tables.setdefault("keys", [])
+            )
+            touched.update(*(others for _, others in tables["weights"]))
+        touched.update(tables.get("keys", ()))
         touched.update(node.document.id for node in self.created + self.replaced)
         entry = {
             "collection": header.name,
@@ -165,6 +184,34 @@ class ChangeSet:
                 start += len(column)
             sections[name] += [column.tolist() for column in table.values]
         return sections
+
+
+def is_too_much(cost: float) -> bool:
+    """Whether an update of this cost has to take steps, for which it must be worth two batches.
+
+    >>> is_too_much(100)
+    False
+    """
+    return cost > 2 * BATCH
+
+
+def _by_document(
+    weights: Table, names: Callable[[np.ndarray], list[str]], keys: list[str]
+) -> list[tuple[int, dict[str, float]]]:
+    """Each weight under the end that has more of them, which is added to the ``keys``.
+
+    Going through a document's edges once is three times as fast as looking up each pair.
+    """
+    (a, b), [weight] = weights
+    counts = np.bincount(np.append(a, b))
+    is_first = counts[a] >= counts[b]
+    owners, places = np.unique(np.where(is_first, a, b), return_inverse=True)
+    found = [(len(keys) + place, dict[str, float]()) for place in range(len(owners))]
+    others = names(np.where(is_first, b, a))
+    for place, other, value in zip(places.tolist(), others, weight.tolist(), strict=True):
+        found[place][1][other] = value
+    keys += names(owners)
+    return found
 
 
 def batches(sizes: Iterable[int]) -> Iterator[slice]:

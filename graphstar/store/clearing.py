@@ -17,7 +17,7 @@ BACKED_UP = ("StarEvent", "StarProfile", "StarJudgement", "StarDelivery", "StarS
 GROUP_LABELS = ("StarSubtopic", "StarTopic", "StarArea")
 OTHER_LABELS = (*BACKED_UP, *GROUP_LABELS, "StarChange", "StarFit")
 # The most that a node of these may hold is about this many times what others do.
-_HEAVY = {"StarStaged": 1000, "StarChange": 20, "StarJudgement": 4, "StarDelivery": 4}
+_HEAVY = {"StarStaged": 1000, "StarChange": 50, "StarJudgement": 4, "StarDelivery": 4}
 
 
 def clear_up(own: Lock, held: Held, *, announce: bool) -> bool:

@@ -30,7 +30,7 @@ class Statements(ABC):
     def each(
         self, name: str, ids: Sequence[str], /, **parameters: Any
     ) -> Iterator[tuple[Any, ...]]:
-        """The rows of a statement that gives at most one for each of ``$ids``, with the id first."""
+        """The rows of a statement that gives at most one for each of ``$ids``, id first."""
         for span in spans(len(ids), RECORDS_AT_ONCE):
             yield from map(tuple, self.stream(name, ids=[*ids[span]], **parameters))
 

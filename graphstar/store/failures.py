@@ -21,7 +21,8 @@ QUIET_SECONDS = 3
 
 # A collection dropped while we waited for its lock, a schema made twice at once, or a shutdown.
 _RACES = re.compile("EntityNotFound|AlreadyExists|Transaction(Start|Log)")
-_ENDED = re.compile("TimedOut|LockAcquisitionTimeout|LockClientStopped|Terminated")
+_ENDED = re.compile("TimedOut|Terminated")
+_ENDED_WAITING = re.compile("LockAcquisitionTimeout|LockClientStopped")
 _READ_ONLY = re.compile("ReadOnly|Security.Forbidden")
 
 _stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
@@ -33,6 +34,10 @@ class ConflictError(UnreachableError):
 
 class TimedOutError(ConflictError):
     """The server ended the transaction, most likely because its time was up."""
+
+
+class LockWaitError(TimedOutError):
+    """The server ended the transaction while that was waiting for a lock."""
 
 
 class NoMemoryError(ConflictError):
@@ -68,6 +73,8 @@ def translate(
         return NoMemoryError(f"{server} is out of memory. It may need a larger heap. ({message})")
     if _READ_ONLY.search(code):
         return ReadOnlyError(f"{server} allows only reading: {message}")
+    if _ENDED_WAITING.search(code):
+        return LockWaitError(f"{server} ended a wait for a lock: {message}")
     if _ENDED.search(code):
         return TimedOutError(f"{server} ended the transaction: {message}")
     if error.is_retryable() or _RACES.search(code):

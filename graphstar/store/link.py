@@ -28,7 +28,7 @@ class Link:
         _links.add(self)
 
     def expect_answers_within(self, seconds: float | None) -> None:
-        """Take the connection for lost after so long a silence. ``None`` leaves it to the server."""
+        """Take the connection for lost after so long a silence, or else as the server says."""
         self._silence[0] = seconds
 
     def follower(self) -> neo4j.Session:

@@ -8,11 +8,18 @@ from graphstar.errors import NotFoundError, ServerError, UnreachableError
 from graphstar.interface import command
 from graphstar.progress import log
 from graphstar.store.connection import Database, Statements, Transaction, Unlocked
-from graphstar.store.failures import ConflictError, NoMemoryError, Patience, TimedOutError
+from graphstar.store.failures import (
+    ConflictError,
+    LockWaitError,
+    NoMemoryError,
+    Patience,
+    TimedOutError,
+)
 from graphstar.store.header import Header, new_token
 from graphstar.store.schema import ensure_schema
 
 HOLD_SECONDS, LONGEST_HOLD = 4.0, 3600
+LATE_STARTS = 2  # transactions that are begun again, since the wait has used up most of their time
 
 
 class ClaimLostError(ServerError):
@@ -56,16 +63,17 @@ class Lock:
         A missing collection is made with the ``blank`` header. Work that runs out of time is given
         twice as much. If the server's memory is short, ``lighten`` says whether less will be asked.
         """
-        patience, seconds, has_lock, told = Patience(), HOLD_SECONDS, False, False
-        making = False
+        patience, seconds, late_starts = Patience(), HOLD_SECONDS, 0
+        making = has_lock = told = False
 
         def attempt(transaction: Transaction) -> list[Result] | None:
-            nonlocal has_lock
+            nonlocal has_lock, late_starts
             asked = time.monotonic()
             if (held := _take(transaction, blank if making else None)) is None:
                 return None
-            if time.monotonic() - asked > seconds / 2:
-                return []  # too little of this transaction's time is left
+            if time.monotonic() - asked > seconds / 2 and late_starts < LATE_STARTS:
+                late_starts += 1
+                return []
             has_lock = True
             return [work(transaction, held)]
 
@@ -75,11 +83,11 @@ class Lock:
                 if making:
                     ensure_schema(self.database)
                 done = self.database.transact(attempt, self.name, seconds)
-            except TimedOutError:
-                if seconds > LONGEST_HOLD:
-                    raise
-                seconds *= 1 + has_lock
-                if not (has_lock or told or making):
+            except TimedOutError as error:
+                if has_lock or not isinstance(error, LockWaitError):
+                    if (seconds := 2 * seconds) > LONGEST_HOLD:
+                        raise
+                elif not told:
                     told = True
                     log.warning(
                         f"Waiting for collection {self.name!r}: another client has its lock."

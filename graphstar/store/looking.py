@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from graphstar.errors import NotFoundError, ServerError
+from graphstar.errors import GraphstarError, NotFoundError, ServerError
 from graphstar.store import claims
 from graphstar.store.connection import Statements, Transaction
 from graphstar.store.failures import ConflictError, Patience, ReadOnlyError
@@ -12,6 +12,7 @@ from graphstar.store.header import DROPPING, LOADING, Header
 from graphstar.store.locking import Held, Lock
 from graphstar.store.reader import Reader
 
+GRACE_SECONDS, GAP_SECONDS = 0.8, 0.15
 # All else that a collection holds is hidden while it is loading.
 _OUTLASTS_A_LOAD = {"log", "fit", "events", "profiles", "judgements", "deliveries"}
 
@@ -88,6 +89,17 @@ class Gate:
             except _UnreadyError:
                 with suppress(NotFoundError):
                     claims.claimed(Lock(self.lock.database, self.lock.name), lambda _: None)
+
+    def pause(self, seconds: float, gap: float | None = None) -> None:
+        """Ask big work to take no step for a while; perhaps only after a ``gap`` since the last."""
+        times = {"milliseconds": int(1000 * seconds), "gap": gap and int(1000 * gap)}
+        with suppress(GraphstarError):  # A user who may only read has to do without.
+            self.lock.unlocked.run("write/pause", **times)
+
+    def ask_for_grace(self, held: Held) -> None:
+        """Spare a command that will need the lock again a second wait for a step of big work."""
+        if held.header.unfinished and held.claimant not in (None, self.lock.claim):
+            self.pause(GRACE_SECONDS, GAP_SECONDS)
 
     def peek(self) -> Held | None:
         """As ``Lock.peek``, on a database that may take no writes."""

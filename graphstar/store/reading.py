@@ -2,10 +2,8 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
-from graphstar.errors import GraphstarError
 from graphstar.store.connection import Statements
 from graphstar.store.header import Header
 from graphstar.store.locking import Held
@@ -47,6 +45,7 @@ def begin(gate: Gate, follow: Follow, blank: Header | None = None) -> Header:
     """The header of a commit that has been written whole."""
 
     def work(source: Statements, held: Held) -> Header:
+        gate.ask_for_grace(held)
         follow(reader(source, held.header))
         return held.header
 
@@ -79,7 +78,7 @@ class Read[Result]:
                 break
             self._rounds += 1
         if self._has_paused:
-            self._pause(0)
+            self._gate.pause(0)
         return self._outcome.result()
 
     def _settle(self, source: Statements, held: Held) -> bool:
@@ -100,13 +99,9 @@ class Read[Result]:
         if is_last:
             self._outcome = Outcome([self._work(reader(recording, header, locked=True))])
         elif held.claimant and not self._is_whole:
-            self._pause(min(2 * self._seconds + 1, LONGEST_PAUSE))
+            self._has_paused = True
+            self._gate.pause(min(2 * self._seconds + 1, LONGEST_PAUSE))
         return is_last
-
-    def _pause(self, seconds: float) -> None:
-        self._has_paused = True
-        with suppress(GraphstarError):  # A user who may only read has to do without.
-            self._gate.lock.unlocked.run("write/pause", milliseconds=int(1000 * seconds))
 
 
 def _touched(source: Statements, before: Header, after: Header) -> set[str] | None:

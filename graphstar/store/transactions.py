@@ -1,4 +1,4 @@
-"""What the rest of graphstar can do with a stored collection: read it, and change it exactly once."""
+"""What can be done with a stored collection: read it, and change it exactly once."""
 
 import copy
 import time
@@ -19,6 +19,7 @@ from graphstar.store.looking import Gate, reader
 from graphstar.store.properties import Properties
 from graphstar.store.reader import Reader
 from graphstar.store.reading import BRIEF_SECONDS, Follow, Outcome, Read, begin
+from graphstar.store.schema import ensure_schema
 
 QUERY_TRIES = 3
 COURTESY_SECONDS = 0.01  # between two steps of big work: Neo4j's locks keep no queue
@@ -44,8 +45,9 @@ class Store:
 
     @property
     def last_seen(self) -> Header | None:
-        """The header at the latest look."""
-        return held.header if (held := self._gate.seen) else None
+        """The header at the latest look, unless it had yet to be migrated."""
+        held = self._gate.seen
+        return held.header if held and not held.header.outdated else None
 
     def is_busy(self) -> bool:
         """Whether another process was at big work, at the latest look."""
@@ -59,8 +61,7 @@ class Store:
 
     def peek(self) -> Header | None:
         """The header, with no wait for the lock, and so perhaps in the middle of a commit."""
-        self._gate.peek()
-        return self.last_seen
+        return held.header if (held := self._gate.peek()) else None
 
     def glance(self) -> Header | None:
         """As ``peek``, on a connection that is open already, and with no second try."""
@@ -110,7 +111,11 @@ class Store:
             if lighten and held.is_paused:
                 return []
             if not (planned and planned.base == held.header):
-                planned = _Planned(held.header, Outcome([plan(stored)]))
+                try:
+                    planned = _Planned(held.header, Outcome([plan(stored)]))
+                except Exception:
+                    gate.ask_for_grace(held)  # It may be back as soon as it has caught up.
+                    raise
             change, result = planned.outcome.result()
             if change is not None:
                 is_sent = True
@@ -125,7 +130,7 @@ class Store:
             return is_less
 
         while not (done := gate.hold(work, blank, plan_less)):
-            time.sleep(0.1)
+            time.sleep(0.05)
         if lighten:
             time.sleep(COURTESY_SECONDS)
         return done[0]
@@ -179,6 +184,7 @@ class Store:
     def prepare_migration(self) -> Reader:
         """The collection of an earlier release, once nothing is left half done in it."""
         lock = self._gate.lock
+        ensure_schema(lock.database)
         leftovers.settle(lock, self.view().header)
         if not clearing.clear_up(lock, lock.hold(lambda _, held: held), announce=True):
             raise lock.missing()
@@ -217,7 +223,7 @@ class Store:
         return self._gate.lock.database.query(text, {"collection": self.name} | parameters)
 
     def query_whole(self, text: str, parameters: dict[str, Any]) -> list[Any]:
-        """As ``query``, and run again if a commit came meanwhile: under the lock, if it is brief."""
+        """As ``query``, and again if a commit came meanwhile: under the lock, if it is brief."""
         header = begin(self._gate, id)
         for _ in range(QUERY_TRIES):
             started = time.monotonic()
@@ -232,6 +238,7 @@ class Store:
 
     def write_back(self, pairs: Sequence[tuple[str, Mapping[str, Any]]]) -> int:
         """Set each row's star, topic and label on a user's node; return how many were found."""
+        self._gate.lock.database.read_only = False
         return foreign.write_back(self._gate.lock.unlocked, pairs)
 
     def close(self) -> None:

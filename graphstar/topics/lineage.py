@@ -63,7 +63,7 @@ def heirs(old: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def carried(old: np.ndarray, new: np.ndarray, tree: np.ndarray, late: np.ndarray) -> np.ndarray:
-    """The paths of ``late`` documents in a ``tree``, into which others move from ``old`` to ``new``.
+    """The paths of ``late`` documents in a ``tree``, as others move from ``old`` to ``new``.
 
     They stay in a group that the tree has, and else follow most of those that leave it.
 

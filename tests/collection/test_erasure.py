@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphstar.core.duplicates import fingerprints
+from graphstar.core.growable import entries
 from graphstar.core.online import NO_ROWS
 from graphstar.document import Document
 from graphstar.engine import snapshot
@@ -19,7 +20,6 @@ from graphstar.pipeline.corpus import Corpus, id_hashes
 from graphstar.pipeline.settings import VECTORS, Settings
 from graphstar.search.lexical import Terms
 from graphstar.search.ranking import Query
-from graphstar.core.growable import entries
 from graphstar.store.arrays import DocumentArrays
 
 both_kinds = pytest.mark.parametrize("dense", [False, True], ids=["terms", "dense"])

@@ -1,4 +1,4 @@
-"""A loopback proxy for Bolt that cuts the connection, or lets it fall silent, at a chosen commit."""
+"""A loopback proxy for Bolt that cuts the connection, or falls silent, at a chosen commit."""
 
 import itertools
 import select

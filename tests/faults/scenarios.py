@@ -140,7 +140,8 @@ def stored_state(collection):
         "MATCH (c:StarCollection {name: $collection}) WHERE c.version > 0 OR c.state <> 'ready' "
         "RETURN c.state, c._unfinished",
     )
-    return found and ("unfinished" if found[0][1] and found[0][0] == "ready" else found[0][0]) or None
+    [(state, unfinished)] = found or [(None, None)]
+    return "unfinished" if unfinished and state == "ready" else state
 
 
 class Picture(NamedTuple):
@@ -150,7 +151,7 @@ class Picture(NamedTuple):
     scale: tuple
 
     def outline(self):
-        """What is the same whichever process finishes the work: all but the topics without names."""
+        """What is the same whichever process finishes the work: all but unnamed topics."""
         tree = ("topic", "topic_path", "label")
         rows = [{name: row[name] for name in row if name not in tree} for row in self.rows]
         return rows, self.scale, {row["label"] for row in self.rows if "Named" in row["label"]}

@@ -43,7 +43,9 @@ def stored_graph(collection):
         if centers.isdisjoint(graph[key]):
             centers.add(key)
     for key, degree, center, star, *_ in nodes:
-        homes = [(-graph[key][other]["weight"], other) for other in centers.intersection(graph[key])]
+        homes = [
+            (-graph[key][other]["weight"], other) for other in centers.intersection(graph[key])
+        ]
         assert (degree, center) == (graph.degree(key), key in centers)
         assert star == (key if center else min(homes)[1])
     return graph
@@ -80,7 +82,9 @@ def test_small_updates_between_the_steps(name, connect, monkeypatch):
     def check(updates, draw):
         # The simplest example, which Hypothesis tries first, would have no update at all.
         shuffled = random.Random(name)
-        updates = [one or (shuffled.randrange(40), shuffled.choice([None, 3, 12])) for one in updates]
+        updates = [
+            one or (shuffled.randrange(40), shuffled.choice([None, 3, 12])) for one in updates
+        ]
         with connect() as big, connect(big.name) as eager, connect(big.name) as lagging:
             big.add(given_records(range(FIRST)), threshold=0.5, language="none")
             big.rename_topic(1, "Named")
@@ -113,7 +117,9 @@ def test_small_updates_between_the_steps(name, connect, monkeypatch):
             for other in (eager, lagging):
                 state = other._client.compute(other._client.state)
                 places = [place._asdict() for place in state.placements(list(held))]
-                assert [[p[m] for m in MARKS] for p in places] == [[r[m] for m in MARKS] for r in rows]
+                assert [[p[m] for m in MARKS] for p in places] == [
+                    [r[m] for m in MARKS] for r in rows
+                ]
 
     check()
 
@@ -128,12 +134,12 @@ def test_a_refit_never_takes_away_an_edge_that_stays(collection, connect):
             graphs.append(stored_graph(collection))
 
     with small_batches(800), stepping(look):
-        collection.rebuild(threshold=0.45)
+        collection.rebuild(threshold=0.6)
     staying = [edge for edge in graphs[0].edges if graphs[-1].has_edge(*edge)]
-    assert len({nx.weisfeiler_lehman_graph_hash(graph, iterations=1) for graph in graphs}) > 3
+    assert len({graph.size() for graph in graphs}) > 3
     assert staying and all(graph.has_edge(*edge) for graph in graphs for edge in staying)
     fresh = graphstar.cluster(
-        records(range(SIZE)) + records(range(SIZE, SIZE + 80), edition=1), threshold=0.45
+        records(range(SIZE)) + records(range(SIZE, SIZE + 80), edition=1), threshold=0.6
     )
     expected = sorted([row[name] for name in MARKS] for row in fresh.rows())
     assert [[row[name] for name in MARKS] for row in collection.export()] == expected
@@ -143,9 +149,13 @@ def test_rebuilding_an_unchanged_collection_writes_no_edge_and_no_document(colle
     collection.add(records(range(SIZE)))
     before, written, sections = query(collection, EDGES), [], changeset.ChangeSet.sections
     monkeypatch.setattr(
-        changeset.ChangeSet, "sections", lambda *both: written.append(sections(*both)) or written[-1]
+        changeset.ChangeSet,
+        "sections",
+        lambda *both: written.append(sections(*both)) or written[-1],
     )
     assert collection.rebuild().refitted
     assert written
-    assert [name for one in written for name in one if name in ("keys", "topics") and one[name]] == []
+    assert [
+        name for one in written for name in one if name in ("keys", "topics") and one[name]
+    ] == []
     assert query(collection, EDGES) == before

@@ -162,7 +162,7 @@ def test_what_was_acknowledged_comes_back(supervisor, order, disk, tmp_path, req
     disk.fill(but=40_000, server=accident.server)
     failed = add(accident, range(120, 140))
     assert failed.returncode == 1
-    assert "Traceback" not in failed.stderr
+    assert f"The disk that holds {disk.path / 'neo4j'} is full" in failed.stderr
     for step in order.split():
         getattr(accident, step)()
 

@@ -23,8 +23,8 @@ from tests.faults.scenarios import (
     stored_state,
 )
 from tests.faults.victims import (
-    CASES,
     BIG,
+    CASES,
     PATIENCE,
     at_step,
     child,

@@ -108,7 +108,9 @@ def test_a_backup_of_unfinished_work_has_all_of_it(collection, connect, tmp_path
     with connect() as restored:
         restored.add(path)
         assert restored.verify().ok and not restored.status()["unfinished"]
-        rows = [[(r["id"], r["text"], r["star"]) for r in c.export()] for c in (restored, collection)]
+        rows = [
+            [(r["id"], r["text"], r["star"]) for r in c.export()] for c in (restored, collection)
+        ]
     assert rows[0] == rows[1]
 
 

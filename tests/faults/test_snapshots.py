@@ -87,7 +87,7 @@ def test_snapshot_older_than_the_log_is_rebuilt(path, collection, cold_add, monk
     monkeypatch.setattr(committing, "LOG_LENGTH", 2)
     for number in range(4):
         collection.add(records([SIZE + number]))
-    assert [cold_add(), cold_add()] == [SIZE + 4, 0]
+    assert [cold_add(), cold_add()] == [SIZE + 4, 1]
 
 
 def flipped(data, place):
@@ -109,7 +109,7 @@ def test_unusable_snapshots_are_rebuilt(path, cold_add):
         if damaged is not None:
             path.write_bytes(damaged)
         assert cold_add() == SIZE + added
-    assert cold_add() == 0
+    assert cold_add() == 1
 
 
 def test_snapshot_of_other_code_is_not_used(path, collection, tmp_path):
@@ -172,6 +172,26 @@ def test_folder_that_cannot_be_written_only_costs_time(collection, cold_add, tmp
     monkeypatch.setenv("GRAPHSTAR_HOME", str(tmp_path))
     populate(collection)
     assert cold_add() == SIZE
+
+
+def test_a_removed_vector_has_left_the_snapshot_when_the_command_ends(collection, connect):
+    vectors = np.random.default_rng(0).normal(size=(SIZE, 8)).astype(np.float32)
+    collection.add([{"id": f"v{i}", "vector": vector} for i, vector in enumerate(vectors)])
+    path = path_of(collection)
+
+    def held():
+        data = path.read_bytes() if path.exists() else b""
+        return [row for row in range(4) if vectors[row].tobytes() in data]
+
+    assert held() == [0, 1, 2, 3]
+    with connect(collection.name) as other:
+        other.remove(["v0"])
+        assert held() == [1, 2, 3]
+        other.add([{"id": "v1", "vector": -vectors[1]}], confirm=True)
+        assert 1 not in held()
+    assert held() == [2, 3]
+    collection.close()  # Its state is from before, and must not be saved.
+    assert held() == [2, 3]
 
 
 def test_removed_text_is_in_no_snapshot_event_or_label(path, collection):

@@ -40,7 +40,9 @@ class Server:
             release = release_for(None)
             fetch_jars(manifest(release.version), jars := downloads() / f"neo4j-{release.version}")
             release = release._replace(settings=(*release.settings, *settings))
-            record = launch(self.folder, Installation(release, jars, find_java(release.javas, downloads())))
+            record = launch(
+                self.folder, Installation(release, jars, find_java(release.javas, downloads()))
+            )
             deadline = time.monotonic() + 2 * PATIENCE
             while examine(self.folder, record) is not Health.SOUND:
                 assert time.monotonic() < deadline, self.folder.failure_cause()

@@ -74,8 +74,8 @@ def test_ctrl_c_says_what_will_happen(state, said, collection, connect, rehearsa
     def press():
         raise KeyboardInterrupt
 
-    with connect(collection.name) as own, at_step(steps[1], press, scenario.batch):
-        pytest.raises(KeyboardInterrupt, scenario.work, own, None)
+    with at_step(steps[1], press, scenario.batch), pytest.raises(KeyboardInterrupt):
+        scenario.work(connect(collection.name), None)
     assert said in caplog.text
     assert recovered(collection) == calm.outlines()[0 if state == "ready" else -1]
 

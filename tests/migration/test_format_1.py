@@ -148,11 +148,43 @@ def test_another_tokenizer_has_the_terms_counted_again(collection, cypher):
     assert collection.verify().ok
 
 
+def seen(collection):
+    """An interrupted migration may have used up an id, so new groups get later ones."""
+    rows, *rest = picture(collection)
+    return (
+        [row | {"topic": None, "topic_path": None} for row in rows],
+        rest,
+        collection.profile("printers"),
+    )
+
+
+LEFT_BY_FORMAT_1 = {
+    "staging": """CREATE (:StarDocument {collection: $c, id: 'late', text: 'x', _version: 99}),
+        (:StarStaged {collection: $c, id: '101', text: 'never accepted'})""",
+    "applying": """MATCH (d:StarDocument {collection: $c, id: '101'})
+        CREATE (s:StarStaged) SET s = properties(d), s.title = 'Accepted'
+        CREATE (:StarStaged {collection: $c, _note: '["removed", ["102"]]'}),
+          (:StarStaged {collection: $c, _note: '["moves", [["101", 1]]]'})
+        WITH 1 AS done
+        MATCH (:StarDocument {collection: $c, topic: 3})-[r:SIMILAR]->() DELETE r""",
+}
+
+
+@pytest.mark.parametrize("state", LEFT_BY_FORMAT_1)
+def test_work_that_format_1_left_half_done_is_undone_or_finished(load, cypher, state):
+    tickets, ids = load("tickets"), [row["id"] for row in dump("tickets")["rows"]]
+    cypher(LEFT_BY_FORMAT_1[state], c=tickets.name)
+    cypher("MATCH (c:StarCollection {name: $c}) SET c.state = $state", c=tickets.name, state=state)
+    rows, is_finished = {row["id"]: row for row in picture(tickets).rows}, state == "applying"
+    assert list(rows) == [key for key in ids if key != "102" or not is_finished]
+    assert (rows["101"].get("title") == "Accepted", rows["101"]["topic"] == 1) == (is_finished,) * 2
+
+
 def test_a_kill_at_any_commit_leaves_what_the_next_command_finishes(load, connect):
     steps, calm = [], load("tickets")
     with small_batches(400), stepping(steps.append):
         calm.status()
-    whole, met = (picture(calm), calm.profile("printers")), set()
+    whole, met = seen(calm), set()
     for step in (number for number, kind in enumerate(steps) if kind == "committed"):
         tickets = load("tickets")
 
@@ -162,7 +194,7 @@ def test_a_kill_at_any_commit_leaves_what_the_next_command_finishes(load, connec
 
         assert run(work) == -signal.SIGKILL
         met.update(query(tickets, HEADER))
-        assert (picture(tickets), tickets.profile("printers")) == whole
+        assert seen(tickets) == whole
     assert met == {(1, "ready"), (FORMAT, "ready")}
 
 
