@@ -80,11 +80,10 @@ class Cache:
 
     def load(self, uid: str) -> bool:
         """Take the snapshot if it is later than the state, and say whether it was."""
-        own = self.state and self.state.stamp
-        saved = snapshot.load(uid)
-        if not (saved and saved.stamp) or (
-            own and own.uid == uid and own.commits >= saved.stamp.commits
-        ):
+        saved, own = snapshot.load(uid), self.state and self.state.stamp
+        if not (saved and saved.stamp and saved.stamp.uid == uid):
+            return False
+        if own and own.uid == uid and own.commits >= saved.stamp.commits:
             return False
         self.state, self._lack, self._unsaved, self._erased = saved, None, 0, _dead(saved)
         return True

@@ -35,6 +35,7 @@ class Pace:
 
     def __init__(self, cost_of_each: float) -> None:
         self._share = STEP_SHARE
+        self.taken = 0  # by the step being tried, which bytes or a block's end may have cut short
         self.count = max(1, int(STEP_SHARE * changeset.BATCH / cost_of_each))
 
     def took(self, count: int, cost: int) -> None:
@@ -45,8 +46,9 @@ class Pace:
 
     def lighten(self) -> bool:
         """Take half as much, as when the server is short of memory. Is there anything to halve?"""
-        if is_possible := self.count > 1 and self._share > LEAST_SHARE:
-            self.count, self._share = self.count // 2, self._share / 2
+        count = min(self.count, self.taken or self.count)
+        if is_possible := count > 1:
+            self.count, self._share = count // 2, max(self._share / 2, LEAST_SHARE)
         return is_possible
 
 
@@ -103,6 +105,7 @@ def _run(
 
     def plan(stored: Reader) -> tuple[Plan | None, steps.Step]:
         step = planner(done)(worker.state(stored), stored, pace.count)
+        pace.taken = step[1] if step else 0
         return step and step[0], step
 
     with progress(what, total) as advance:

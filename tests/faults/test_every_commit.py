@@ -107,7 +107,7 @@ def test_small_updates_between_the_steps(name, connect, monkeypatch):
                     stored_graph(big)
                 tokens.update([token, query(big, HEADER)[0][2]])
 
-            with small_batches(120), stepping(between):
+            with small_batches(30 if name == "level" else 120), stepping(between):
                 WORK[name](big)
             assert len(tokens) > 2, "the work took no steps"
             rows = picture(big).rows

@@ -25,7 +25,7 @@ TIMEOUT = 2
 STRICT = (
     f"db.transaction.timeout={TIMEOUT}s",
     "db.transaction.monitor.check.interval=100ms",
-    "dbms.memory.transaction.total.max=60m",
+    "dbms.memory.transaction.total.max=100m",
 )
 READ_ONLY = ("server.databases.default_to_read_only=true",)
 

@@ -171,6 +171,8 @@ def test_a_searcher_follows_a_state_that_gets_another_index(collection):
     collection.add(records(range(5)))
     state = collection._client.compute(collection._client.state)
     first = searcher_of(state)
+    vector = state.vectors(state.cover.living()[:1])
+    assert first.cosines(vector).argmax() == 0
+    state.cover.index = index_of(state.cover.index.matrix()[::-1])
     assert searcher_of(state) is first
-    state.cover.index = index_of(state.cover.index.matrix())
-    assert searcher_of(state) is not first
+    assert first.cosines(vector).argmax() == 4

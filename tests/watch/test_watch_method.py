@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from graphstar.errors import InputError, UnreachableError
-from graphstar.store import transactions
+from graphstar.store import failures
 from graphstar.text.records import read_documents
 from tests.faults.proxy import cutting
 from tests.watch.running import append, lines, names, notes
@@ -65,8 +65,8 @@ def test_lost_answer_prints_the_batch_once_with_its_events(collection, connect, 
 
 
 def test_lost_server_is_waited_for_until_stop(collection, connect, server, feed, monkeypatch):
-    monkeypatch.setattr(transactions, "PATIENCE_SECONDS", 0)
-    monkeypatch.setattr(transactions, "LEAST_RETRIES", 0)
+    monkeypatch.setattr(failures, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(failures, "LEAST_RETRIES", 0)
     append(feed, notes(range(2)))
     stop = threading.Event()
     with cutting(server.uri, None, False) as (uri, _):
