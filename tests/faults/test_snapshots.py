@@ -150,9 +150,9 @@ def test_restored_database_is_told_from_the_one_that_was_lost(
         twin.remove(["d0", "d2"])
         if later < 0:
             twin.remove(["d3"])
-        snapshot.save(twin._client.cache.state, uid)
     for number in range(1 + max(later, 0)):
         collection.remove([f"d{50 + number}"])
+    snapshot.save(twin._client.cache.state, uid)
     assert cold_add() == SIZE - 1 - max(later, 0)
 
 
