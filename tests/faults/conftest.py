@@ -3,6 +3,10 @@ from functools import cache
 import pytest
 
 from tests.faults.scenarios import SCENARIOS, populate, rehearse
+from tests.faults.victims import ROUNDS
+
+# These start several servers of their own, for which only scripts/faults has the time.
+collect_ignore = [] if ROUNDS else ["test_killed_server.py", "test_strict_server.py"]
 
 
 @pytest.fixture(scope="session")
